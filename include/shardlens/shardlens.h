@@ -1,0 +1,12 @@
+// The whole public API.
+
+#ifndef SHARDLENS_SHARDLENS_H_
+#define SHARDLENS_SHARDLENS_H_
+
+#include "shardlens/evaluate.h"
+#include "shardlens/io.h"
+#include "shardlens/problem.h"
+#include "shardlens/rules.h"
+#include "shardlens/solve.h"
+
+#endif  // SHARDLENS_SHARDLENS_H_
