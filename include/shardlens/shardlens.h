@@ -6,6 +6,7 @@
 #include "shardlens/evaluate.h"
 #include "shardlens/io.h"
 #include "shardlens/problem.h"
+#include "shardlens/report.h"
 #include "shardlens/rules.h"
 #include "shardlens/solve.h"
 

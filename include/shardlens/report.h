@@ -1,0 +1,29 @@
+// A page that explains a plan to a person. docs/report.md describes it.
+
+#ifndef SHARDLENS_REPORT_H_
+#define SHARDLENS_REPORT_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "shardlens/problem.h"
+#include "shardlens/rules.h"
+#include "shardlens/solve.h"
+
+namespace shardlens {
+
+// One self-contained HTML page, under 1 MB, without scripts or network use.
+// `result` must come from solving `problem` under `rules`. Fails only if the
+// rules do not suit the problem.
+absl::StatusOr<std::string> HtmlReport(const Problem& problem,
+                                       const Rules& rules,
+                                       const Result& result);
+
+// The same for a plan from anywhere, so without bound, history or prices. A
+// plan that is invalid or missing (empty) gives a page that says why.
+absl::StatusOr<std::string> HtmlReport(const Problem& problem,
+                                       const Rules& rules, const Plan& plan);
+
+}  // namespace shardlens
+
+#endif  // SHARDLENS_REPORT_H_
