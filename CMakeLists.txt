@@ -1,29 +1,60 @@
 cmake_minimum_required(VERSION 3.22)
-project(shardlens VERSION 0.1.0 LANGUAGES CXX)
+
+file(STRINGS include/shardlens/version.h version_line REGEX "SHARDLENS_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(shardlens VERSION ${version} LANGUAGES CXX)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-option(SHARDLENS_BUILD_TESTS "Build the tests" OFF)
 
-find_package(absl REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(ZLIB REQUIRED)
-find_package(Threads REQUIRED)
+option(SHARDLENS_BUILD_PROGRAMS "Build iopddl and eval" ${PROJECT_IS_TOP_LEVEL})
+option(SHARDLENS_BUILD_TESTS "Build the tests" OFF)
+option(SHARDLENS_BUILD_BENCHMARKS "Build the micro-benchmarks" OFF)
+option(SHARDLENS_BUILD_PYTHON "Build the Python extension" OFF)
+option(SHARDLENS_FUZZ "Build the libFuzzer targets (needs Clang)" OFF)
+option(SHARDLENS_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(SHARDLENS_STATIC "Link the programs fully statically" OFF)
+option(SHARDLENS_STATIC_DEPENDENCIES "Link abseil and zlib statically" OFF)
+option(SHARDLENS_WERROR "Treat warnings as errors" OFF)
+set(SHARDLENS_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as thread")
+
+include(cmake/compiler_flags.cmake)
+include(third_party/dependencies.cmake)
 
 file(GLOB library_sources CONFIGURE_DEPENDS
   src/problem/*.cc src/evaluate/*.cc src/model/*.cc src/reduce/*.cc
   src/relax/*.cc src/search/*.cc src/solve/*.cc src/report/*.cc)
 add_library(shardlens STATIC ${library_sources})
 add_library(shardlens::shardlens ALIAS shardlens)
+# Compilers often load their passes as shared objects.
+set_target_properties(shardlens PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(shardlens PUBLIC cxx_std_20)
-target_include_directories(shardlens PUBLIC include PRIVATE src)
+target_include_directories(shardlens
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  PRIVATE src)
 target_link_libraries(shardlens
-  PUBLIC absl::int128 absl::status absl::statusor
-  PRIVATE absl::flat_hash_map absl::flat_hash_set absl::hash absl::strings
-          absl::str_format nlohmann_json::nlohmann_json ZLIB::ZLIB Threads::Threads)
+  PUBLIC absl::int128 absl::status absl::statusor absl::strings
+  PRIVATE absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::hash
+          absl::str_format $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
+          ZLIB::ZLIB Threads::Threads)
+if(EXISTS ${PROJECT_SOURCE_DIR}/src/report/CMakeLists.txt)
+  add_subdirectory(src/report)
+endif()
 
 if(SHARDLENS_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(SHARDLENS_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()
+if(SHARDLENS_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
+if(SHARDLENS_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
+if(SHARDLENS_INSTALL AND NOT SKBUILD)
+  include(cmake/install.cmake)
 endif()

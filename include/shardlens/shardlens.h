@@ -9,5 +9,7 @@
 #include "shardlens/report.h"
 #include "shardlens/rules.h"
 #include "shardlens/solve.h"
+#include "shardlens/summary.h"
+#include "shardlens/version.h"
 
 #endif  // SHARDLENS_SHARDLENS_H_

@@ -1,0 +1,10 @@
+# Each micro/NAME.cc becomes the program benchmarks/NAME.
+file(GLOB sources CONFIGURE_DEPENDS micro/*.cc)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${name} PRIVATE
+    shardlens benchmark::benchmark_main nlohmann_json::nlohmann_json ZLIB::ZLIB
+    absl::flat_hash_map absl::str_format)
+endforeach()

@@ -1,0 +1,24 @@
+# Flags for this project's own targets; none reaches a project that uses it.
+# There is no -march: the kernels choose their instructions at run time.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+add_compile_options(
+  -Wall -Wextra -Wconversion -Wshadow -Wno-sign-conversion -Wno-sign-compare
+  # Designated initializers leave fields at their defaults on purpose.
+  -Wno-missing-field-initializers
+  # Lets position-independent code inline its own functions.
+  -fno-semantic-interposition)
+
+if(SHARDLENS_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+if(SHARDLENS_SANITIZE)
+  add_compile_options(-fsanitize=${SHARDLENS_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${SHARDLENS_SANITIZE})
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+endif()
