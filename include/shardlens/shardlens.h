@@ -4,6 +4,7 @@
 #define SHARDLENS_SHARDLENS_H_
 
 #include "shardlens/evaluate.h"
+#include "shardlens/export.h"
 #include "shardlens/io.h"
 #include "shardlens/problem.h"
 #include "shardlens/report.h"

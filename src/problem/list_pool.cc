@@ -1,0 +1,26 @@
+#include "problem/list_pool.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "absl/hash/hash.h"
+#include "absl/types/span.h"
+
+namespace shardlens {
+
+ListId ListPool::Intern(std::span<const int64_t> list) {
+  size_t hash = absl::HashOf(absl::MakeConstSpan(list.data(), list.size()));
+  for (auto it = by_hash_.find(hash); it != by_hash_.end();
+       it = by_hash_.find(++hash)) {
+    if (std::ranges::equal((*this)[it->second], list)) return it->second;
+  }
+  const auto id = static_cast<ListId>(lists_.size());
+  lists_.emplace_back(list.begin(), list.end());
+  by_hash_.emplace(hash, id);
+  cell_count_ += std::ssize(list);
+  return id;
+}
+
+}  // namespace shardlens
