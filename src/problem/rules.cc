@@ -67,9 +67,9 @@ absl::StatusOr<Total> ScalePeak(Total peak, double factor) {
   for (const char digit : digits.substr(0, point)) {
     whole = whole * 10 + peak * (digit - '0');
     if (whole > Total{1} << kMaxLimitBits) {
-      return absl::InvalidArgumentError(absl::StrFormat(
-          "the usage limit factor %g gives a limit past 2^%d", factor,
-          kMaxLimitBits));
+      return absl::InvalidArgumentError(
+          absl::StrFormat("the usage limit factor %g gives a limit past 2^%d",
+                          factor, kMaxLimitBits));
     }
   }
   Total fraction = 0;

@@ -5,11 +5,11 @@
 
 #include "absl/status/status.h"
 
-#define SHARDLENS_RETURN_IF_ERROR(expression)                    \
-  do {                                                           \
+#define SHARDLENS_RETURN_IF_ERROR(expression)                   \
+  do {                                                          \
     if (absl::Status if_error = (expression); !if_error.ok()) { \
-      return if_error;                                           \
-    }                                                            \
+      return if_error;                                          \
+    }                                                           \
   } while (false)
 
 #endif  // SHARDLENS_PROBLEM_STATUS_MACROS_H_

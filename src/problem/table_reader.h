@@ -1,0 +1,48 @@
+// Reads lists of costs or usages into a pool. Most of a real file repeats
+// lists that came before, so a list is first looked up by its text, which is
+// several times faster than parsing its numbers.
+
+#ifndef SHARDLENS_PROBLEM_TABLE_READER_H_
+#define SHARDLENS_PROBLEM_TABLE_READER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "problem/json_scanner.h"
+#include "problem/limits.h"
+#include "problem/list_pool.h"
+
+namespace shardlens {
+
+class TableReader {
+ public:
+  // Holds the distinct text of any contest benchmark that we have.
+  static constexpr size_t kDefaultCacheBytes = 64 * kMebibyte;
+
+  // Both must outlive the reader. A full cache of text is emptied.
+  TableReader(JsonScanner& scanner, ListPool& pool,
+              size_t cache_bytes = kDefaultCacheBytes)
+      : scanner_(scanner), pool_(pool), cache_bytes_(cache_bytes) {}
+
+  // The list that is next; none after an error, which the scanner holds.
+  std::optional<ListId> Read();
+
+ private:
+  std::optional<ListId> Parse();
+  void Remember(std::string text, ListId list);
+
+  JsonScanner& scanner_;
+  ListPool& pool_;
+  size_t cache_bytes_;
+  size_t cached_bytes_ = 0;
+  absl::flat_hash_map<std::string, ListId> by_text_;
+  std::vector<int64_t> values_;
+};
+
+}  // namespace shardlens
+
+#endif  // SHARDLENS_PROBLEM_TABLE_READER_H_

@@ -1,0 +1,95 @@
+// Writes a problem in the contest's format, a piece at a time.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "problem/atomic_file.h"
+#include "problem/gzip.h"
+#include "problem/json_string.h"
+#include "shardlens/io.h"
+#include "shardlens/problem.h"
+
+namespace shardlens {
+namespace {
+
+constexpr size_t kPieceBytes = size_t{1} << 16;
+
+class ProblemWriter {
+ public:
+  ProblemWriter(AtomicFile& file, bool compress) : file_(file) {
+    if (compress) gzip_.emplace();
+  }
+
+  void Write(const Problem& problem) {
+    text_ = "{\"problem\":{\"name\":" + EncodeJsonString(problem.name());
+    if (const std::optional<int64_t> limit = problem.usage_limit()) {
+      absl::StrAppend(&text_, ",\"usage_limit\":", *limit);
+    }
+    text_ += ",\n\"nodes\":{\"intervals\":";
+    WriteLists(problem.node_count(), [&](int node) {
+      const Interval interval = problem.interval(node);
+      return std::array{interval.begin, interval.end};
+    });
+    text_ += ",\n\"costs\":";
+    WriteLists(problem.node_count(), [&](int n) { return problem.costs(n); });
+    text_ += ",\n\"usages\":";
+    WriteLists(problem.node_count(), [&](int n) { return problem.usages(n); });
+    text_ += "},\n\"edges\":{\"nodes\":";
+    WriteLists(problem.edge_count(),
+               [&](int edge) { return problem.edge_nodes(edge); });
+    text_ += ",\n\"costs\":";
+    WriteLists(problem.edge_count(),
+               [&](int edge) { return problem.edge_costs(edge); });
+    text_ += "}}}\n";
+    Flush(/*is_last=*/true);
+  }
+
+ private:
+  template <typename Function>
+  void WriteLists(int count, Function list_at) {
+    text_ += '[';
+    for (int i = 0; i < count && !file_.failed(); ++i) {
+      text_ += i == 0 ? "[" : ",[";
+      const char* separator = "";
+      for (const int64_t value : list_at(i)) {
+        absl::StrAppend(&text_, std::exchange(separator, ","), value);
+        if (text_.size() >= kPieceBytes) Flush(/*is_last=*/false);
+      }
+      text_ += ']';
+    }
+    text_ += ']';
+  }
+
+  void Flush(bool is_last) {
+    if (gzip_) text_ = gzip_->Compress(text_, is_last);
+    file_.Write(text_);
+    text_.clear();
+  }
+
+  AtomicFile& file_;
+  std::optional<GzipCompressor> gzip_;
+  std::string text_;
+};
+
+}  // namespace
+
+absl::Status WriteProblem(const Problem& problem, const std::string& path) {
+  try {
+    absl::StatusOr<AtomicFile> file = AtomicFile::Open(path);
+    if (!file.ok()) return file.status();
+    ProblemWriter(*file, path.ends_with(".gz")).Write(problem);
+    return file->Commit();
+  } catch (const std::bad_alloc&) {
+    return absl::ResourceExhaustedError("out of memory while writing " + path);
+  }
+}
+
+}  // namespace shardlens
