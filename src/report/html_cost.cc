@@ -1,0 +1,119 @@
+// The report on cost: nodes against edges, and the dearest of each.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <ranges>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "report/html_sections.h"
+#include "report/html_text.h"
+
+namespace shardlens::html {
+namespace {
+
+constexpr size_t kListedEdgeNodes = 4;
+
+// What the plan pays for one node or edge.
+struct Term {
+  int index;
+  int64_t cost;
+};
+
+std::vector<Term> NodeTerms(const Problem& problem, const Plan& plan) {
+  std::vector<Term> terms(problem.node_count());
+  for (int node = 0; node < problem.node_count(); ++node) {
+    terms[node] = {node, problem.costs(node)[plan[node]]};
+  }
+  return terms;
+}
+
+std::vector<Term> EdgeTerms(const Problem& problem, const Plan& plan) {
+  std::vector<Term> terms(problem.edge_count());
+  for (int edge = 0; edge < problem.edge_count(); ++edge) {
+    size_t cell = 0;
+    for (const int node : problem.edge_nodes(edge)) {
+      cell = cell * problem.strategy_count(node) + plan[node];
+    }
+    terms[edge] = {edge, problem.edge_costs(edge)[cell]};
+  }
+  return terms;
+}
+
+// Beside negative parts a share may pass 100%; of a total below one, it has no
+// meaning.
+std::string Share(const Subject& subject, Total part) {
+  const Total whole = subject.evaluation->cost;
+  if (whole <= 0) return "&ndash;";
+  return ShareBar(static_cast<double>(part) / static_cast<double>(whole));
+}
+
+// "2 (0), 5 (1)": the nodes, each with its chosen strategy.
+std::string EdgeChoices(const Subject& subject, int edge) {
+  const std::span<const int> nodes = subject.problem.edge_nodes(edge);
+  std::vector<std::string> parts;
+  for (const int node : nodes | std::views::take(kListedEdgeNodes)) {
+    parts.push_back(absl::StrCat(node, " (", subject.plan[node], ")"));
+  }
+  if (nodes.size() > parts.size()) parts.emplace_back("&hellip;");
+  return absl::StrJoin(parts, ", ");
+}
+
+std::string DearestTable(const Subject& subject, std::string_view heading,
+                         const Row& header, std::vector<Term> terms,
+                         const std::function<std::string(int)>& choices) {
+  if (terms.empty()) return "";
+  std::ranges::stable_sort(terms, std::greater{}, &Term::cost);
+  std::vector<Row> rows;
+  for (const auto& [index, cost] : terms | std::views::take(kListedItems)) {
+    const std::string tag =
+        cost >= kForbiddenCost ? Element("span", " forbidden", "tag bad") : "";
+    rows.push_back({absl::StrCat(index, tag), choices(index),
+                    subject.CostText(cost), Share(subject, cost)});
+  }
+  return Element("div", Element("h3", heading) + Table(header, rows));
+}
+
+std::string PartsTable(const Subject& subject, const std::vector<Term>& nodes,
+                       const std::vector<Term>& edges) {
+  const auto row = [&](const char* name, const std::vector<Term>& terms,
+                       Total cost) -> Row {
+    const auto forbidden = std::ranges::count_if(
+        terms, [](const Term& term) { return term.cost >= kForbiddenCost; });
+    return {name, Exact(forbidden), subject.CostText(cost),
+            Share(subject, cost)};
+  };
+  const Evaluation& evaluation = *subject.evaluation;
+  std::vector<Row> rows = {row("Nodes", nodes, evaluation.node_cost),
+                           row("Edges", edges, evaluation.edge_cost)};
+  if (subject.rules.overbudget_cost) {
+    rows.push_back(row("Over the limit", {}, evaluation.overbudget_cost));
+  }
+  return Table({"Part", "Forbidden terms", "Cost", "Share"}, rows);
+}
+
+}  // namespace
+
+std::string CostSection(const Subject& subject) {
+  if (!subject.evaluation.ok() || subject.plan.empty()) return "";
+  const std::vector<Term> nodes = NodeTerms(subject.problem, subject.plan);
+  const std::vector<Term> edges = EdgeTerms(subject.problem, subject.plan);
+  const std::string dearest_nodes = DearestTable(
+      subject, "Dearest nodes", {"Node", "Strategy", "Cost", "Share"}, nodes,
+      [&](int node) { return absl::StrCat(subject.plan[node]); });
+  const std::string dearest_edges = DearestTable(
+      subject, "Dearest edges", {"Edge", "Nodes (strategy)", "Cost", "Share"},
+      edges, [&](int edge) { return EdgeChoices(subject, edge); });
+  return Element("section",
+                 Element("h2", "Where the cost is") +
+                     PartsTable(subject, nodes, edges) +
+                     Element("div", dearest_nodes + dearest_edges, "columns"));
+}
+
+}  // namespace shardlens::html

@@ -1,0 +1,102 @@
+// The report on the search: cost and bound over the run.
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_format.h"
+#include "report/html_chart.h"
+#include "report/html_sections.h"
+#include "report/html_text.h"
+
+namespace shardlens::html {
+namespace {
+
+std::string_view Ending(StopReason reason) {
+  switch (reason) {
+    case StopReason::kOptimal:
+      return "with a proof of optimality";
+    case StopReason::kInfeasible:
+      return "with a proof that no plan is valid";
+    case StopReason::kGap:
+      return "within the gap asked for";
+    case StopReason::kTimeLimit:
+      return "at the time limit";
+    case StopReason::kWorkLimit:
+      return "at the work limit";
+    case StopReason::kInterrupted:
+      return "when it was interrupted";
+    case StopReason::kOutOfMemory:
+      return "when memory ran out";
+    case StopReason::kExhausted:
+      break;
+  }
+  return "with nothing left to try";
+}
+
+// The first plans can cost a billion times the last, so the axis takes in only
+// the values within a few final gaps, or a tenth, of the outcome.
+Axis CostAxis(const std::vector<Series>& all_series, double cost, double bound,
+              double unit) {
+  const double reach = std::max(3 * (cost - bound), 0.1 * std::abs(cost));
+  Axis axis{.low = bound, .high = cost, .whole = unit == 1};
+  for (const Series& series : all_series) {
+    for (const Point& point : series.steps) {
+      if (point.y <= cost + reach) axis.high = std::max(axis.high, point.y);
+      if (point.y >= bound - reach) axis.low = std::min(axis.low, point.y);
+    }
+  }
+  const double margin =
+      std::max({0.08 * (axis.high - axis.low), 1e-4 * std::abs(cost), unit});
+  axis.low -= margin;
+  axis.high += margin;
+  return axis;
+}
+
+std::string RunChart(const Result& result, double unit) {
+  const auto scaled = [&](Total cost) {
+    return static_cast<double>(cost) * unit;
+  };
+  Series costs{"cost", "plan", {}};
+  Series bounds{"lower bound", "bound", {}};
+  for (const Progress& progress : result.history) {
+    if (progress.cost) {
+      costs.steps.push_back({progress.seconds, scaled(*progress.cost)});
+    }
+    bounds.steps.push_back({progress.seconds, scaled(progress.lower_bound)});
+  }
+  Chart chart;
+  chart.description = "Cost and lower bound over the run";
+  chart.x_label = "seconds";
+  chart.x = {0, std::max(result.seconds, result.history.back().seconds)};
+  chart.series = {std::move(bounds), std::move(costs)};
+  chart.y = CostAxis(chart.series, scaled(result.cost),
+                     scaled(result.lower_bound), unit);
+  chart.marker = Point{chart.x.high, scaled(result.cost)};
+  return Draw(std::move(chart));
+}
+
+}  // namespace
+
+std::string RunSection(const Subject& subject) {
+  const Result* result = subject.result;
+  if (result == nullptr || !result->has_plan()) return "";
+  std::string text =
+      absl::StrFormat("The search ended after %s s, %s.",
+                      Rounded(result->seconds), Ending(result->stop_reason));
+  for (const Progress& progress : result->history) {
+    if (!progress.cost) continue;
+    absl::StrAppendFormat(&text, " Its first plan cost %s.",
+                          subject.CostText(*progress.cost));
+    break;
+  }
+  const std::string chart =
+      result->history.empty() ? "" : RunChart(*result, subject.cost_unit);
+  return Element("section", Element("h2", "Cost and bound over the run") +
+                                Element("p", text) + chart);
+}
+
+}  // namespace shardlens::html

@@ -1,0 +1,105 @@
+#include "report/html_text.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
+#include "nlohmann/json.hpp"
+
+namespace shardlens::html {
+namespace {
+
+constexpr size_t kMaxTextBytes = 1500;
+
+// Replaces whatever is not UTF-8 with U+FFFD.
+std::string ValidUtf8(std::string_view bytes) {
+  using nlohmann::json;
+  const std::string quoted =
+      json(bytes).dump(-1, ' ', false, json::error_handler_t::replace);
+  return json::parse(quoted).get<std::string>();
+}
+
+std::string TableRow(const Row& row, std::string_view cell_tag) {
+  std::string cells;
+  for (const std::string& cell : row) cells += Element(cell_tag, cell);
+  return Element("tr", cells) + "\n";
+}
+
+}  // namespace
+
+std::string Escape(std::string_view text) {
+  std::string shown = ValidUtf8(text.substr(0, kMaxTextBytes));
+  std::ranges::replace_if(
+      shown, [](unsigned char c) { return c < ' '; }, ' ');
+  absl::StrReplaceAll({{"&", "&amp;"},
+                       {"<", "&lt;"},
+                       {">", "&gt;"},
+                       {"\"", "&quot;"},
+                       {"'", "&#39;"}},
+                      &shown);
+  if (text.size() > kMaxTextBytes) shown += "&hellip;";
+  return shown;
+}
+
+std::string Exact(Total value) {
+  std::string text = absl::StrFormat("%d", value);
+  const size_t sign = value < 0 ? 1 : 0;
+  for (size_t end = text.size(); end > sign + 3; end -= 3) {
+    text.insert(end - 3, ",");
+  }
+  return text;
+}
+
+std::string Rounded(double value, int digits) {
+  constexpr std::array<std::pair<double, const char*>, 4> kSuffixes = {
+      {{1e12, "T"}, {1e9, "G"}, {1e6, "M"}, {1e3, "k"}}};
+  for (const auto& [size, suffix] : kSuffixes) {
+    const double scaled = std::abs(value) / size;
+    if (scaled >= 0.9995 && scaled < 999.5) {
+      return absl::StrFormat("%.*g%s", digits, value / size, suffix);
+    }
+  }
+  return absl::StrFormat("%.*g", digits, value == 0 ? 0.0 : value);
+}
+
+std::string Percent(double fraction) {
+  const double percent = 100 * fraction;
+  if (percent > 0 && percent < 0.001) return "&lt;0.001%";
+  if (percent > 99.9 && percent < 100) return "&gt;99.9%";
+  if (percent > 100 && percent < 101) return "&gt;100%";
+  if (std::abs(percent) >= 999) return Rounded(fraction) + "&times;";
+  return absl::StrFormat("%.3g%%", percent);
+}
+
+std::string Count(Total count, std::string_view noun) {
+  return absl::StrFormat("%s %s%s", Exact(count), noun, count == 1 ? "" : "s");
+}
+
+std::string Element(std::string_view tag, std::string_view content,
+                    std::string_view css_class) {
+  const std::string attribute =
+      css_class.empty() ? "" : absl::StrFormat(" class='%s'", css_class);
+  return absl::StrFormat("<%s%s>%s</%s>", tag, attribute, content, tag);
+}
+
+std::string Table(const Row& header, const std::vector<Row>& rows) {
+  std::string body = TableRow(header, "th");
+  for (const Row& row : rows) body += TableRow(row, "td");
+  return Element("div", Element("table", body), "scroll");
+}
+
+std::string ShareBar(double fraction) {
+  return absl::StrFormat(
+      "%s<span class='bar'><i style='width:%.1f%%'></i></span>",
+      Percent(fraction), 100 * std::clamp(fraction, 0.0, 1.0));
+}
+
+}  // namespace shardlens::html

@@ -1,0 +1,37 @@
+// Text, numbers and tables as HTML.
+
+#ifndef SHARDLENS_REPORT_HTML_TEXT_H_
+#define SHARDLENS_REPORT_HTML_TEXT_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "shardlens/problem.h"
+
+namespace shardlens::html {
+
+// Any bytes as inert text, cut short if they would swell the page.
+std::string Escape(std::string_view text);
+
+// Every digit: "-1,234,567".
+std::string Exact(Total value);
+// A few digits, for estimates and axes: "1.23M".
+std::string Rounded(double value, int digits = 3);
+// 0.1234 gives "12.3%". Never rounds to "0%" or "100%" from another value.
+std::string Percent(double fraction);
+// "1 node", "2,000 nodes".
+std::string Count(Total count, std::string_view noun);
+
+// These take HTML, not text.
+std::string Element(std::string_view tag, std::string_view content,
+                    std::string_view css_class = "");
+using Row = std::vector<std::string>;
+std::string Table(const Row& header, const std::vector<Row>& rows);
+
+// A small bar, and the percentage that it shows.
+std::string ShareBar(double fraction);
+
+}  // namespace shardlens::html
+
+#endif  // SHARDLENS_REPORT_HTML_TEXT_H_
