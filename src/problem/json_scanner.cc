@@ -260,11 +260,12 @@ bool JsonScanner::FailWithin(const std::string& step) {
   return false;
 }
 
-absl::Status JsonScanner::error() const {
+absl::Status JsonScanner::error(std::string_view implied_path) const {
   // A failed read looks like the end of the text, but is the real cause.
   if (!window_.status().ok()) return window_.status();
   std::string_view path = error_path_;
   if (path.starts_with('.')) path.remove_prefix(1);
+  if (path.starts_with(implied_path)) path.remove_prefix(implied_path.size());
   return absl::InvalidArgumentError(
       absl::StrCat(Excerpt(path), path.empty() ? "" : ": ", error_message_));
 }

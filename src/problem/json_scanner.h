@@ -72,7 +72,8 @@ class JsonScanner {
   bool FailWithin(const std::string& step);
 
   // "nodes.costs[1][2]: expected a whole number, found 2.5 (line 1, column 9)".
-  absl::Status error() const;
+  // The path leaves out `implied_path` if it starts so.
+  absl::Status error(std::string_view implied_path = "") const;
 
  private:
   int PeekPastSpace();

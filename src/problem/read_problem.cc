@@ -55,7 +55,7 @@ class ProblemParser {
                scanner_.ReadEnd()) {
       return absl::OkStatus();
     }
-    return scanner_.error();
+    return scanner_.error(/*implied_path=*/"problem.");
   }
 
  private:

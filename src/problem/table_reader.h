@@ -20,7 +20,7 @@ namespace shardlens {
 
 class TableReader {
  public:
-  // Holds the distinct text of any contest benchmark that we have.
+  // Repeats are mostly near each other, so more would gain little.
   static constexpr size_t kDefaultCacheBytes = 64 * kMebibyte;
 
   // Both must outlive the reader. A full cache of text is emptied.
