@@ -1,3 +1,10 @@
+add_executable(generate_problem generate_problem.cc)
+target_link_libraries(generate_problem PRIVATE shardlens)
+
+if(NOT SHARDLENS_BUILD_BENCHMARKS)
+  return()
+endif()
+
 # Each micro/NAME.cc becomes the program benchmarks/NAME.
 file(GLOB sources CONFIGURE_DEPENDS micro/*.cc)
 foreach(source IN LISTS sources)

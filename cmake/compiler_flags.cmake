@@ -12,6 +12,11 @@ add_compile_options(
   # Lets position-independent code inline its own functions.
   -fno-semantic-interposition)
 
+# GCC 12 sees overlaps that are not there in std::string's own operations.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)
+endif()
+
 if(SHARDLENS_WERROR)
   add_compile_options(-Werror)
 endif()

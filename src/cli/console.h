@@ -1,0 +1,24 @@
+// Standard output, where a failed write is an error, and standard error, where
+// nothing could be done about one.
+
+#ifndef SHARDLENS_CLI_CONSOLE_H_
+#define SHARDLENS_CLI_CONSOLE_H_
+
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "cli/arguments.h"
+
+namespace shardlens::cli {
+
+// Unbuffered. Fails on a closed pipe or a full disk.
+absl::Status PrintOutput(std::string_view text);
+
+void PrintNote(std::string_view text);
+
+// Prints "iopddl: error: ..." unless `status` is OK. Returns whether it was.
+bool Check(Program program, const absl::Status& status);
+
+}  // namespace shardlens::cli
+
+#endif  // SHARDLENS_CLI_CONSOLE_H_

@@ -1,0 +1,89 @@
+#include "cli/progress_display.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+
+#include "cli/console.h"
+#include "cli/describe.h"
+
+namespace shardlens::cli {
+namespace {
+
+constexpr std::chrono::milliseconds kTick(100);
+constexpr char kEraseLine[] = "\r\x1b[K";
+// A plain line waits for this many seconds, and for the run to grow this much.
+constexpr double kLeastLineInterval = 1;
+constexpr double kLineTimeGrowth = 1.5;
+
+bool CanRedraw() {
+  const char* terminal = std::getenv("TERM");
+  return isatty(STDERR_FILENO) != 0 &&
+         (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+// A line that wraps could not be erased.
+std::string ClipToTerminal(const std::string& line) {
+  winsize size = {};
+  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) {
+    return line;
+  }
+  return line.substr(0, size.ws_col - 1);
+}
+
+}  // namespace
+
+ProgressDisplay::ProgressDisplay(const Stopwatch& clock)
+    : clock_(clock), thread_([this](const std::stop_token& closing) {
+        CanRedraw() ? ShowLiveLine(closing) : ShowPlainLines(closing);
+      }) {}
+
+void ProgressDisplay::Update(const Progress& progress) {
+  const std::lock_guard lock(mutex_);
+  latest_ = progress;
+}
+
+bool ProgressDisplay::AwaitTick(const std::stop_token& closing) {
+  std::unique_lock lock(mutex_);
+  return !tick_.wait_for(lock, closing, kTick,
+                         [&] { return closing.stop_requested(); });
+}
+
+std::optional<Progress> ProgressDisplay::Snapshot() {
+  const std::lock_guard lock(mutex_);
+  if (latest_) latest_->seconds = clock_.seconds();
+  return latest_;
+}
+
+void ProgressDisplay::ShowLiveLine(const std::stop_token& closing) {
+  while (AwaitTick(closing)) {
+    if (const std::optional<Progress> now = Snapshot()) {
+      PrintNote(kEraseLine + ClipToTerminal(DescribeProgress(*now)));
+    }
+  }
+  PrintNote(kEraseLine);
+}
+
+void ProgressDisplay::ShowPlainLines(const std::stop_token& closing) {
+  std::optional<Progress> shown;
+  double due = 0;
+  while (AwaitTick(closing)) {
+    const std::optional<Progress> now = Snapshot();
+    if (!now || now->seconds < due) continue;
+    if (shown && shown->cost == now->cost &&
+        shown->lower_bound == now->lower_bound) {
+      continue;
+    }
+    PrintNote(DescribeProgress(*now) + "\n");
+    shown = now;
+    due = std::max(now->seconds + kLeastLineInterval,
+                   now->seconds * kLineTimeGrowth);
+  }
+}
+
+}  // namespace shardlens::cli

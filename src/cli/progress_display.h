@@ -1,0 +1,45 @@
+// Shows the search's progress on standard error.
+
+#ifndef SHARDLENS_CLI_PROGRESS_DISPLAY_H_
+#define SHARDLENS_CLI_PROGRESS_DISPLAY_H_
+
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <thread>
+
+#include "cli/stopwatch.h"
+#include "shardlens/solve.h"
+
+namespace shardlens::cli {
+
+// On a terminal, one live line that is erased at the end. Elsewhere, plain
+// lines at growing intervals, so that a log of an hour's run stays short.
+// It prints from its own thread: a slow terminal never holds up the search.
+class ProgressDisplay {
+ public:
+  // The times shown are those of `clock`.
+  explicit ProgressDisplay(const Stopwatch& clock);
+
+  // May be called from any thread.
+  void Update(const Progress& progress);
+
+ private:
+  // Waits for the next time to draw. False once the display is closing.
+  bool AwaitTick(const std::stop_token& closing);
+  // The latest progress, at the present time.
+  std::optional<Progress> Snapshot();
+  void ShowLiveLine(const std::stop_token& closing);
+  void ShowPlainLines(const std::stop_token& closing);
+
+  const Stopwatch clock_;
+  std::mutex mutex_;
+  std::condition_variable_any tick_;
+  std::optional<Progress> latest_;  // Guarded by `mutex_`.
+  std::jthread thread_;
+};
+
+}  // namespace shardlens::cli
+
+#endif  // SHARDLENS_CLI_PROGRESS_DISPLAY_H_

@@ -1,0 +1,23 @@
+#ifndef SHARDLENS_CLI_STOPWATCH_H_
+#define SHARDLENS_CLI_STOPWATCH_H_
+
+#include <chrono>
+
+namespace shardlens::cli {
+
+// Wall time since construction.
+class Stopwatch {
+ public:
+  double seconds() const {
+    return std::chrono::duration<double>(Clock::now() - start_).count();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace shardlens::cli
+
+#endif  // SHARDLENS_CLI_STOPWATCH_H_
