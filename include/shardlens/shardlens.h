@@ -3,6 +3,7 @@
 #ifndef SHARDLENS_SHARDLENS_H_
 #define SHARDLENS_SHARDLENS_H_
 
+#include "shardlens/adapter.h"
 #include "shardlens/evaluate.h"
 #include "shardlens/export.h"
 #include "shardlens/io.h"
