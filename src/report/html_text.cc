@@ -53,7 +53,7 @@ std::string Exact(Total value) {
   std::string text = absl::StrFormat("%d", value);
   const size_t sign = value < 0 ? 1 : 0;
   for (size_t end = text.size(); end > sign + 3; end -= 3) {
-    text.insert(end - 3, ",");
+    text.insert(end - 3, 1, ',');
   }
   return text;
 }
