@@ -1,0 +1,208 @@
+// shardlens._native: the C++ API as it is, in integers. Conversions, units and
+// the public names are the business of the Python package.
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "casters.h"
+#include "run.h"
+#include "shardlens/export.h"
+#include "shardlens/report.h"
+#include "shardlens/shardlens.h"
+#include "shardlens/version.h"
+
+namespace shardlens::python {
+namespace {
+
+namespace py = pybind11;
+using Integers = py::array_t<int64_t, py::array::c_style>;
+
+std::vector<int64_t> ToVector(const Integers& array) {
+  return {array.data(), array.data() + array.size()};
+}
+
+template <typename T>
+py::array_t<T> ToArray(std::span<const T> values) {
+  return py::array_t<T>(static_cast<py::ssize_t>(values.size()), values.data());
+}
+
+// The accessors of `Problem` trust their index; these check it.
+int Checked(int index, int count) {
+  if (index < 0 || index >= count) throw py::index_error("index out of range");
+  return index;
+}
+
+void BindProblem(py::module_& module) {
+  py::class_<Problem>(module, "Problem")
+      .def("name", [](const Problem& p) { return Text(p.name()); })
+      .def("usage_limit", &Problem::usage_limit)
+      .def("node_count", &Problem::node_count)
+      .def("edge_count", &Problem::edge_count)
+      .def("interval",
+           [](const Problem& p, int node) {
+             const Interval span = p.interval(Checked(node, p.node_count()));
+             return std::pair(span.begin, span.end);
+           })
+      .def("costs",
+           [](const Problem& p, int node) {
+             return ToArray(p.costs(Checked(node, p.node_count())));
+           })
+      .def("usages",
+           [](const Problem& p, int node) {
+             return ToArray(p.usages(Checked(node, p.node_count())));
+           })
+      .def("edge_nodes",
+           [](const Problem& p, int edge) {
+             const auto nodes = p.edge_nodes(Checked(edge, p.edge_count()));
+             return std::vector<int>(nodes.begin(), nodes.end());
+           })
+      .def("edge_costs", [](const Problem& p, int edge) {
+        return ToArray(p.edge_costs(Checked(edge, p.edge_count())));
+      });
+}
+
+void BindBuilder(py::module_& module) {
+  py::class_<ProblemBuilder>(module, "ProblemBuilder")
+      .def(py::init())
+      .def("set_name", &ProblemBuilder::SetName)
+      .def("set_usage_limit", &ProblemBuilder::SetUsageLimit)
+      .def("add_node",
+           [](ProblemBuilder& builder, int64_t begin, int64_t end,
+              const Integers& costs, const Integers& usages) {
+             builder.AddNode({begin, end}, ToVector(costs), ToVector(usages));
+           })
+      .def("add_edge",
+           [](ProblemBuilder& builder, const std::vector<int>& nodes,
+              const Integers& costs) {
+             builder.AddEdge(nodes, ToVector(costs));
+           })
+      .def("build", [](const ProblemBuilder& builder) {
+        return CallReleased([&] { return builder.Build(); });
+      });
+}
+
+void BindOptions(py::module_& module) {
+  py::class_<Choice>(module, "Choice").def(py::init<int, int>());
+  py::class_<Rules>(module, "Rules")
+      .def(py::init())
+      .def_readwrite("pins", &Rules::pins)
+      .def_readwrite("forbids", &Rules::forbids)
+      .def_readwrite("usage_limit", &Rules::usage_limit)
+      .def_readwrite("usage_limit_factor", &Rules::usage_limit_factor)
+      .def_readwrite("strict", &Rules::strict)
+      .def_readwrite("overbudget_cost", &Rules::overbudget_cost);
+  py::class_<Options>(module, "Options")
+      .def(py::init())
+      .def_readwrite("time_limit", &Options::time_limit)
+      .def_readwrite("work_limit", &Options::work_limit)
+      .def_readwrite("gap", &Options::gap)
+      .def_readwrite("threads", &Options::threads)
+      .def_readwrite("seed", &Options::seed)
+      .def_readwrite("start", &Options::start)
+      .def_readwrite("rules", &Options::rules)
+      .def_readwrite("disable", &Options::disable);
+}
+
+void BindResult(py::module_& module) {
+  py::class_<Progress>(module, "Progress")
+      .def_readonly("seconds", &Progress::seconds)
+      .def_readonly("cost", &Progress::cost)
+      .def_readonly("lower_bound", &Progress::lower_bound);
+  py::class_<MemoryPrice>(module, "MemoryPrice")
+      .def_readonly("time", &MemoryPrice::time)
+      .def_readonly("price", &MemoryPrice::price);
+  py::class_<Result>(module, "Result")
+      .def("status", [](const Result& r) { return Name(r.status); })
+      .def("stop_reason", [](const Result& r) { return Name(r.stop_reason); })
+      .def("has_plan", &Result::has_plan)
+      .def("downgrade", [](Result& r) { r.status = SolveStatus::kFeasible; })
+      .def_readonly("plan", &Result::plan)
+      .def_readonly("cost", &Result::cost)
+      .def_readonly("peak_usage", &Result::peak_usage)
+      .def_readonly("forbidden_terms", &Result::forbidden_terms)
+      .def_readonly("lower_bound", &Result::lower_bound)
+      .def_readonly("usage_limit", &Result::usage_limit)
+      .def_readonly("explanation", &Result::explanation)
+      .def_readonly("warnings", &Result::warnings)
+      .def_readonly("seconds", &Result::seconds)
+      .def_readonly("work", &Result::work)
+      .def_readonly("history", &Result::history)
+      .def_readonly("memory_prices", &Result::memory_prices);
+}
+
+void BindSolve(py::module_& module) {
+  py::class_<Run>(module, "Run")
+      .def(py::init<Problem, Options>())
+      .def("stop", &Run::Stop)
+      .def("done", &Run::Done)
+      .def("take_progress", &Run::TakeProgress)
+      .def("result", [](const Run& run) { return Unwrap(run.Outcome()); });
+  module.def("technique_names", [] {
+    return std::vector(TechniqueNames().begin(), TechniqueNames().end());
+  });
+}
+
+void BindEvaluate(py::module_& module) {
+  py::class_<Evaluation>(module, "Evaluation")
+      .def_readonly("node_cost", &Evaluation::node_cost)
+      .def_readonly("edge_cost", &Evaluation::edge_cost)
+      .def_readonly("peak_usage", &Evaluation::peak_usage)
+      .def_readonly("peak_time", &Evaluation::peak_time)
+      .def_readonly("usage_limit", &Evaluation::usage_limit)
+      .def_readonly("forbidden_terms", &Evaluation::forbidden_terms)
+      .def_readonly("first_forbidden_term", &Evaluation::first_forbidden_term)
+      .def_readonly("violation", &Evaluation::violation);
+  module.def("evaluate", [](const Problem& problem, const Plan& plan,
+                            const Rules& rules) {
+    return CallReleased([&] { return Evaluate(problem, plan, rules); });
+  });
+}
+
+template <typename Outcome>
+std::string Report(const Problem& problem, const Rules& rules,
+                   const Outcome& outcome, double cost_unit) {
+  return CallReleased(
+      [&] { return HtmlReport(problem, rules, outcome, cost_unit); });
+}
+
+void BindFiles(py::module_& module) {
+  module.def("read", [](const std::string& path) {
+    return CallReleased([&] { return ReadProblem(path); });
+  });
+  module.def("read_plan", [](const std::string& path) {
+    return CallReleased([&] { return ReadPlan(path); });
+  });
+  module.def("write", [](const Problem& problem, const std::string& path) {
+    CallReleased([&] { return WriteProblem(problem, path); });
+  });
+  module.def("write_mps", [](const Problem& problem, const Rules& rules,
+                             const std::string& path) {
+    CallReleased([&] { return WriteMps(problem, rules, path); });
+  });
+  module.def("report_result", &Report<Result>);
+  module.def("report_plan", &Report<Plan>);
+}
+
+}  // namespace
+
+PYBIND11_MODULE(_native, module) {
+  module.attr("VERSION") = SHARDLENS_VERSION;
+  module.attr("FORBIDDEN_COST") = kForbiddenCost;
+  BindProblem(module);
+  BindBuilder(module);
+  BindOptions(module);
+  BindResult(module);
+  BindSolve(module);
+  BindEvaluate(module);
+  BindFiles(module);
+}
+
+}  // namespace shardlens::python

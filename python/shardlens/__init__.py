@@ -1,0 +1,35 @@
+"""Picks a sharding strategy for every operation, within a memory limit.
+
+>>> problem = shardlens.read("model.json")
+>>> result = shardlens.solve(problem, time_limit=10)
+>>> result.plan, result.cost, result.lower_bound
+"""
+
+from . import _native
+from ._evaluate import Evaluation, evaluate
+from ._files import read, read_plan, write, write_mps
+from ._problem import Problem
+from ._result import Progress, Result
+from ._solve import solve
+
+__version__: str = _native.VERSION
+#: A cost of this or more marks a choice that must not be made, as `inf` does.
+FORBIDDEN_COST: int = _native.FORBIDDEN_COST
+#: What `solve(disable=...)` accepts.
+TECHNIQUES: tuple[str, ...] = tuple(_native.technique_names())
+
+__all__ = [
+    "FORBIDDEN_COST",
+    "TECHNIQUES",
+    "Evaluation",
+    "Problem",
+    "Progress",
+    "Result",
+    "__version__",
+    "evaluate",
+    "read",
+    "read_plan",
+    "solve",
+    "write",
+    "write_mps",
+]

@@ -1,0 +1,138 @@
+"""What the solver found, in the caller's units."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import partial
+from typing import Literal, cast
+
+from . import _native
+from ._evaluate import recount
+from ._numbers import Exact
+from ._problem import Problem
+from ._rules import Rules
+from ._scale import Cost, Scale
+
+Status = Literal["optimal", "feasible", "infeasible", "unknown"]
+
+# Rounding that hides more than this part of a plan's cost earns a warning.
+_NOTABLE_ROUNDING = 1e-6
+
+
+@dataclass(frozen=True)
+class Progress:
+    """The best cost and bound at one moment. Float costs are rounded down."""
+
+    seconds: float
+    #: None until a plan is known.
+    cost: Cost | None
+    lower_bound: Cost
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """The outcome of `solve`."""
+
+    #: "optimal" means that no valid plan costs less, by however little.
+    status: Status
+    #: "optimal", "infeasible", "gap", "time_limit", "work_limit", "interrupted",
+    #: "out_of_memory", "exhausted", or "precision": optimal but for rounding.
+    stop_reason: str
+    #: One strategy per node. This and the next three are None without a plan.
+    plan: list[int] | None
+    cost: Cost | None
+    gap: float | None
+    peak_usage: int | None
+    #: No valid plan costs less. None if the problem is infeasible.
+    lower_bound: Cost | None
+    #: The limit in force.
+    usage_limit: int | None
+    forbidden_terms: int
+    #: Why there is no plan, if there is none.
+    explanation: str
+    warnings: list[str]
+    seconds: float
+    #: In the unit of `work_limit`.
+    work: float
+    history: list[Progress]
+    #: For each time at which memory is scarce, about what one more unit saves.
+    memory_prices: dict[int, float]
+    _render: Callable[[], str] = field(compare=False)
+
+    def html_report(self) -> str:
+        """A self-contained page that explains the plan and the run."""
+        return self._render()
+
+    def __repr__(self) -> str:
+        parts = [f"status={self.status!r}"]
+        if self.plan is None:
+            parts.append(f"explanation={self.explanation!r}")
+        else:
+            parts.append(f"cost={self.cost}, lower_bound={self.lower_bound}")
+            parts.append(f"gap={self.gap:.3g}, peak_usage={self.peak_usage}")
+            parts.append(f"usage_limit={self.usage_limit}")
+        parts.append(f"seconds={self.seconds:.3g}, stop_reason={self.stop_reason!r}")
+        if self.warnings:
+            parts.append(f"warnings={self.warnings!r}")
+        return f"Result({', '.join(parts)})"
+
+
+def to_progress(progress: _native.Progress, scale: Scale) -> Progress:
+    cost = None if progress.cost is None else scale.at_most(progress.cost)
+    return Progress(progress.seconds, cost, scale.at_most(progress.lower_bound))
+
+
+def to_result(found: _native.Result, problem: Problem, rules: Rules) -> Result:
+    """Recounts the plan with the caller's costs, and claims only what still holds."""
+    scale = problem._scale
+    stop_reason, warnings = found.stop_reason(), found.warnings
+    bound = None if found.status() == "infeasible" else scale.at_most(found.lower_bound)
+    cost = gap = None
+    if found.has_plan():
+        exact_cost = recount(problem, found.plan, rules)._exact_cost
+        cost = scale.nearest(exact_cost)
+        gap = _relative_gap(exact_cost, found.lower_bound, scale)
+        if found.status() == "optimal" and exact_cost > scale.exact(found.lower_bound):
+            found.downgrade()
+            stop_reason = "precision"
+        if not found.forbidden_terms:
+            warnings += _rounding_warnings(exact_cost, found.cost, scale)
+    return Result(
+        status=cast(Status, found.status()),
+        stop_reason=stop_reason,
+        plan=found.plan if found.has_plan() else None,
+        cost=cost,
+        gap=gap,
+        peak_usage=found.peak_usage if found.has_plan() else None,
+        lower_bound=bound,
+        usage_limit=found.usage_limit,
+        forbidden_terms=found.forbidden_terms,
+        explanation=found.explanation,
+        warnings=warnings,
+        seconds=found.seconds,
+        work=found.work,
+        history=[to_progress(progress, scale) for progress in found.history],
+        memory_prices={p.time: p.price * scale.unit for p in found.memory_prices},
+        _render=partial(
+            _native.report_result, problem._handle, rules.native, found, scale.unit
+        ),
+    )
+
+
+def _relative_gap(cost: Exact, total: int, scale: Scale) -> float:
+    """How far a total of the solver's lies below `cost`, as a part of it."""
+    if cost == math.inf:
+        return math.inf
+    size = max(abs(Fraction(cost)), scale.exact(1))
+    return float((cost - scale.exact(total)) / size)
+
+
+def _rounding_warnings(cost: Exact, total: int, scale: Scale) -> list[str]:
+    hidden = _relative_gap(cost, total, scale)
+    if hidden <= _NOTABLE_ROUNDING:
+        return []
+    return [
+        f"rounding costs to multiples of {scale.unit:.3g} hid {hidden:.2%} of this "
+        "plan's cost; mark forbidden choices with inf, not with a large number"
+    ]
