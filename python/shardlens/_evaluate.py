@@ -1,14 +1,13 @@
 """The judge: an exact recount of a plan, in the caller's units."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 
 from numpy.typing import ArrayLike
 
 from . import _native, _numbers
 from ._numbers import Exact
 from ._problem import Problem
+from ._report import LazyReport
 from ._rules import Choices, Rules
 from ._scale import Cost, exact_sum
 
@@ -33,7 +32,7 @@ class Evaluation:
     #: Why the plan is not valid; empty if it is.
     violation: str
     _exact_cost: Exact = field(repr=False)
-    _render: Callable[[], str] = field(repr=False, compare=False)
+    _render: LazyReport = field(repr=False, compare=False)
 
     def html_report(self) -> str:
         """A self-contained page that explains the plan."""
@@ -90,7 +89,7 @@ def recount(problem: Problem, plan: list[int], rules: Rules) -> Evaluation:
         first_forbidden_term=counted.first_forbidden_term,
         violation=counted.violation,
         _exact_cost=cost,
-        _render=partial(
+        _render=LazyReport(
             _native.report_plan, problem._handle, rules.native, plan, scale.unit
         ),
     )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence, Sized
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -109,6 +110,18 @@ class Problem:
         return (
             f"Problem(name={self.name!r}, nodes={self.node_count}, "
             f"edges={self.edge_count}, usage_limit={self.usage_limit})"
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        nodes, edges = range(self.node_count), range(self.edge_count)
+        return Problem, (
+            [self.interval(node) for node in nodes],
+            [self.costs(node) for node in nodes],
+            [self.usages(node) for node in nodes],
+            [self.edge_nodes(edge) for edge in edges],
+            [self.edge_costs(edge) for edge in edges],
+            self.usage_limit,
+            self.name,
         )
 
     @classmethod

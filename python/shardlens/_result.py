@@ -1,16 +1,15 @@
 """What the solver found, in the caller's units."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import partial
 from typing import Literal, cast
 
 from . import _native
 from ._evaluate import recount
 from ._numbers import Exact
 from ._problem import Problem
+from ._report import LazyReport
 from ._rules import Rules
 from ._scale import Cost, Scale
 
@@ -58,7 +57,7 @@ class Result:
     history: list[Progress]
     #: For each time at which memory is scarce, about what one more unit saves.
     memory_prices: dict[int, float]
-    _render: Callable[[], str] = field(compare=False)
+    _render: LazyReport = field(compare=False)
 
     def html_report(self) -> str:
         """A self-contained page that explains the plan and the run."""
@@ -114,7 +113,7 @@ def to_result(found: _native.Result, problem: Problem, rules: Rules) -> Result:
         work=found.work,
         history=[to_progress(progress, scale) for progress in found.history],
         memory_prices={p.time: p.price * scale.unit for p in found.memory_prices},
-        _render=partial(
+        _render=LazyReport(
             _native.report_result, problem._handle, rules.native, found, scale.unit
         ),
     )

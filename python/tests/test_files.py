@@ -1,6 +1,7 @@
 """Files, a real benchmark, and the example."""
 
 import os
+import pickle
 import runpy
 from pathlib import Path
 
@@ -34,6 +35,13 @@ def test_file_errors_are_the_usual_exceptions(tiny, tmp_path):
     (tmp_path / "broken.json").write_bytes(b'{"problem": \xff')
     with pytest.raises(ValueError, match="broken.json"):
         shardlens.read(tmp_path / "broken.json")
+
+
+def test_problems_and_results_can_be_pickled(tiny):
+    result = shardlens.solve(pickle.loads(pickle.dumps(tiny)))
+    copy = pickle.loads(pickle.dumps(result))
+    assert (copy, copy.cost) == (result, 13)
+    assert copy.html_report() == result.html_report()
 
 
 def test_reads_a_plan(tmp_path):
