@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -58,7 +57,7 @@ std::string Share(const Subject& subject, Total part) {
 std::string EdgeChoices(const Subject& subject, int edge) {
   const std::span<const int> nodes = subject.problem.edge_nodes(edge);
   std::vector<std::string> parts;
-  for (const int node : nodes | std::views::take(kListedEdgeNodes)) {
+  for (const int node : Listed(nodes, kListedEdgeNodes)) {
     parts.push_back(absl::StrCat(node, " (", subject.plan[node], ")"));
   }
   if (nodes.size() > parts.size()) parts.emplace_back("&hellip;");
@@ -71,7 +70,7 @@ std::string DearestTable(const Subject& subject, std::string_view heading,
   if (terms.empty()) return "";
   std::ranges::stable_sort(terms, std::greater{}, &Term::cost);
   std::vector<Row> rows;
-  for (const auto& [index, cost] : terms | std::views::take(kListedItems)) {
+  for (const auto& [index, cost] : Listed(terms)) {
     const std::string tag =
         cost >= kForbiddenCost ? Element("span", " forbidden", "tag bad") : "";
     rows.push_back({absl::StrCat(index, tag), choices(index),

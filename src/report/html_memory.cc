@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
-#include <ranges>
 #include <string>
 #include <utility>
 #include <vector>
@@ -116,7 +115,7 @@ std::string HolderTable(const Problem& problem, const Plan& plan,
   const std::vector<Holder> holders = Holders(problem, plan, peak.time);
   std::vector<Row> rows;
   Total rest = peak.usage;
-  for (const auto& [node, usage] : holders | std::views::take(kListedItems)) {
+  for (const auto& [node, usage] : Listed(holders)) {
     const Interval interval = problem.interval(node);
     rows.push_back({absl::StrCat(node), absl::StrCat(plan[node]),
                     absl::StrCat("[", interval.begin, ", ", interval.end, ")"),
@@ -165,7 +164,7 @@ std::string PriceTable(const Subject& subject, double total_price) {
   std::vector<MemoryPrice> prices = subject.result->memory_prices;
   std::ranges::stable_sort(prices, std::greater{}, &MemoryPrice::price);
   std::vector<Row> rows;
-  for (const auto& [time, price] : prices | std::views::take(kListedItems)) {
+  for (const auto& [time, price] : Listed(prices)) {
     rows.push_back({absl::StrCat(time), Rounded(price * subject.cost_unit),
                     ShareBar(price / total_price)});
   }

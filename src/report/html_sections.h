@@ -3,7 +3,10 @@
 #ifndef SHARDLENS_REPORT_HTML_SECTIONS_H_
 #define SHARDLENS_REPORT_HTML_SECTIONS_H_
 
+#include <algorithm>
+#include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -16,8 +19,10 @@
 
 namespace shardlens::html {
 
-// Tables list this many of the largest items, and sum up the rest.
-inline constexpr int kListedItems = 10;
+// The first few of `items`: no list on the page grows with the problem.
+auto Listed(const auto& items, size_t most = 10) {
+  return std::span(items.data(), std::min(items.size(), most));
+}
 
 // What a report is about.
 struct Subject {

@@ -1,7 +1,5 @@
 // The top of the report: the verdict, warnings and headline figures.
 
-#include <algorithm>
-#include <ranges>
 #include <string>
 #include <string_view>
 
@@ -57,8 +55,7 @@ std::string Verdict(const Subject& subject) {
 std::string Warnings(const Subject& subject) {
   std::string notices;
   if (subject.result != nullptr) {
-    for (const std::string& warning :
-         subject.result->warnings | std::views::take(kListedItems)) {
+    for (const std::string& warning : Listed(subject.result->warnings)) {
       notices += Notice("warn", "Warning:", Escape(warning));
     }
   } else if (subject.evaluation.ok() &&
