@@ -20,9 +20,9 @@ namespace fs = std::filesystem;
 
 std::optional<std::string> SharedPath(const std::string& relative_path) {
   const char* chosen = std::getenv("SHARDLENS_SHARED");
-  const fs::path root =
-      chosen != nullptr ? fs::path(chosen)
-                        : fs::path(__FILE__).parent_path() / "../../../shared";
+  const fs::path root = chosen != nullptr
+                            ? fs::path(chosen)
+                            : fs::path(SHARDLENS_SOURCE_DIR) / "../shared";
   if (!fs::exists(root / relative_path)) return std::nullopt;
   return (root / relative_path).lexically_normal().string();
 }
