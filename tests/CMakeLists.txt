@@ -16,8 +16,8 @@ target_precompile_headers(test_main PRIVATE
   <gmock/gmock.h> <gtest/gtest.h> <absl/status/statusor.h>
   <absl/strings/str_cat.h>)
 
-# One program for each folder of src/.
-foreach(part problem evaluate model reduce relax search solve report)
+# Makes the program PART_test from the files in the folder PART.
+function(shardlens_add_test part)
   file(GLOB sources CONFIGURE_DEPENDS ${part}/*.cc)
   if(sources)
     add_executable(${part}_test ${sources})
@@ -25,4 +25,26 @@ foreach(part problem evaluate model reduce relax search solve report)
     target_precompile_headers(${part}_test REUSE_FROM test_main)
     add_test(NAME ${part} COMMAND ${part}_test)
   endif()
+endfunction()
+
+foreach(part problem evaluate model reduce relax search solve report)
+  shardlens_add_test(${part})
 endforeach()
+
+if(NOT SHARDLENS_BUILD_PROGRAMS)
+  return()
+endif()
+
+shardlens_add_test(cli)
+target_link_libraries(cli_test PRIVATE shardlens_cli)
+
+shardlens_add_test(end_to_end)
+add_dependencies(end_to_end_test iopddl iopddl_eval generate_problem)
+set_source_files_properties(end_to_end/shell.cc PROPERTIES
+  COMPILE_DEFINITIONS SHARDLENS_BINARY_DIR="${PROJECT_BINARY_DIR}")
+
+if(SHARDLENS_INSTALL AND NOT SHARDLENS_SANITIZE)
+  add_test(NAME installed_package
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumer/check.sh installed
+            ${PROJECT_BINARY_DIR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
+endif()
