@@ -15,7 +15,6 @@ option(SHARDLENS_BUILD_PYTHON "Build the Python extension" OFF)
 option(SHARDLENS_FUZZ "Build the libFuzzer targets (needs Clang)" OFF)
 option(SHARDLENS_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(SHARDLENS_STATIC "Link the programs fully statically" OFF)
-option(SHARDLENS_STATIC_DEPENDENCIES "Link abseil and zlib statically" OFF)
 option(SHARDLENS_WERROR "Treat warnings as errors" OFF)
 set(SHARDLENS_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as thread")
 
