@@ -30,7 +30,7 @@ inline constexpr int64_t kMaxEdgeArity = 1024;
 // The nodes of all edges together.
 inline constexpr int64_t kMaxEdgeEnds = 200'000'000;
 // In one list, and in all distinct lists together.
-inline constexpr int64_t kMaxListCells = 50'000'000;
+inline constexpr int64_t kMaxListCells = 32'000'000;
 inline constexpr int64_t kMaxDistinctCells = 2'000'000'000;
 
 }  // namespace shardlens
