@@ -8,6 +8,7 @@ cd "$(dirname "$0")/.."
 work=$PWD/build-python
 bin=$work/env/bin
 tools=(mypy numpy pybind11 pytest ruff scikit-build-core)
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 install_tools() {
   if command -v micromamba >/dev/null; then
