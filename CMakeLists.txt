@@ -37,9 +37,7 @@ target_link_libraries(shardlens
   PRIVATE absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::hash
           absl::str_format $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
           ZLIB::ZLIB Threads::Threads)
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/report/CMakeLists.txt)
-  add_subdirectory(src/report)
-endif()
+shardlens_precompile_if_sanitized(shardlens)
 
 if(SHARDLENS_BUILD_PROGRAMS)
   include(cmake/programs.cmake)

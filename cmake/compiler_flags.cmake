@@ -27,3 +27,14 @@ if(SHARDLENS_SANITIZE)
   add_link_options(-fsanitize=${SHARDLENS_SANITIZE})
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
 endif()
+
+# Shortens the sanitizer builds. Other builds go without, so that they notice a
+# missing #include and can share their objects through ccache.
+function(shardlens_precompile_if_sanitized target)
+  if(SHARDLENS_SANITIZE)
+    target_precompile_headers(${target} PRIVATE
+      <algorithm> <chrono> <functional> <memory> <span> <stop_token> <vector>
+      <absl/container/flat_hash_map.h> <absl/status/statusor.h>
+      <absl/strings/str_cat.h> <absl/strings/str_format.h>)
+  endif()
+endfunction()

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
+#include <new>
 #include <string>
 #include <string_view>
 
@@ -40,7 +41,12 @@ std::string ClipToTerminal(const std::string& line) {
 
 ProgressDisplay::ProgressDisplay(const Stopwatch& clock)
     : clock_(clock), thread_([this](const std::stop_token& closing) {
-        CanRedraw() ? ShowLiveLine(closing) : ShowPlainLines(closing);
+        try {
+          CanRedraw() ? ShowLiveLine(closing) : ShowPlainLines(closing);
+        } catch (const std::bad_alloc&) {
+          // Losing the display must not lose the plan.
+          PrintNote("\n");
+        }
       }) {}
 
 void ProgressDisplay::Update(const Progress& progress) {

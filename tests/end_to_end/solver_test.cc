@@ -176,8 +176,8 @@ TEST_F(SolverTest, RunningOutOfMemoryGivesAMessage) {
   if (Sh(R"(ulimit -v 100000; "$IOPDDL" --version)").status != 0) {
     GTEST_SKIP() << "a sanitizer needs more address space than this";
   }
-  EXPECT_THAT(Sh(R"({ echo '{"problem": {"nodes": {"costs": ['
-                      seq -f '[%.0f],' 50000000; } 2>/dev/null |
+  EXPECT_THAT(Sh(R"({ echo '{"problem": {"nodes": {"costs": [['
+                      seq -f '%.0f,' 40000000; } 2>/dev/null |
                     (ulimit -v 100000; "$IOPDDL" -))"),
               FieldsAre(1, "", HasSubstr("out of memory")));
 }
