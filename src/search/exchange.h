@@ -1,0 +1,36 @@
+// Combines trades: frees memory where that is cheap, to spend it where it pays
+// or to end an overflow. Trades that do not touch add up, so the choice among
+// them is a knapsack.
+
+#ifndef SHARDLENS_SEARCH_EXCHANGE_H_
+#define SHARDLENS_SEARCH_EXCHANGE_H_
+
+#include <vector>
+
+#include "search/knapsack.h"
+#include "search/workspace.h"
+
+namespace shardlens {
+
+class Exchange : public Move {
+ public:
+  explicit Exchange(const Workspace& workspace);
+
+  void Run(Workspace& workspace) override;
+
+ private:
+  void Watch(int time);
+  size_t SelectTrades(Workspace& workspace);
+  void AddUsages(Workspace& workspace);
+  void AddConflicts(Workspace& workspace);
+
+  // The time points that the knapsack has dimensions for, in order: those with
+  // a price, and those that an exchange has overflowed.
+  std::vector<int> watched_;
+  Knapsack knapsack_;
+  std::vector<std::vector<int>> trades_at_;
+};
+
+}  // namespace shardlens
+
+#endif  // SHARDLENS_SEARCH_EXCHANGE_H_

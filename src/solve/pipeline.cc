@@ -1,0 +1,141 @@
+#include "solve/pipeline.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "reduce/reduce.h"
+#include "reduce/split.h"
+#include "solve/board.h"
+#include "solve/crew.h"
+
+namespace shardlens {
+namespace {
+
+// With no plan that avoids forbidden costs by this share of the time, or by
+// this much work, the rest goes to paying as few as possible.
+constexpr double kShareForAvoiding = 0.6;
+constexpr int64_t kMostTicksForAvoiding = 600 * kTicksPerSecond;
+
+// The label of each node that uses least memory over all its time points.
+Labels LeanLabels(const Graph& graph) {
+  Labels labels;
+  std::vector<std::pair<double, Wide>> keys;
+  for (int node = 0; node < graph.node_count(); ++node) {
+    keys.clear();
+    for (const Wide cost : graph.costs(node)) keys.emplace_back(0, cost);
+    for (const Segment& segment : graph.segments(node)) {
+      for (size_t label = 0; label < keys.size(); ++label) {
+        keys[label].first += ToDouble(graph.usages(segment)[label]) *
+                             (segment.end - segment.begin);
+      }
+    }
+    labels.push_back(
+        static_cast<int>(std::ranges::min_element(keys) - keys.begin()));
+  }
+  return labels;
+}
+
+class Pipeline {
+ public:
+  explicit Pipeline(Run& run)
+      : run_(run), budget_([&run, before = run.ticks](int64_t ticks) {
+          return run.limits.CheckWork(before + ticks) ||
+                 run.limits.CheckClock();
+        }) {}
+
+  Verdict Attempt(ForbiddenCosts forbidden) {
+    const std::optional<Reduced> reduced = Prepare(forbidden);
+    if (!reduced) {
+      run_.ticks += budget_.spent();
+      return budget_.stopped() ? Verdict::kStopped : Infeasible();
+    }
+    const Techniques& techniques = run_.settings.techniques;
+    const std::vector<Part> parts =
+        Split(reduced->graph, techniques.Has(Technique::kSplit), budget_);
+    std::vector<Labels> starts = {LeanLabels(reduced->graph)};
+    for (const Plan& plan : run_.starts)
+      starts.push_back(reduced->lift.ToNew(plan));
+    Board board(reduced->graph, parts, starts, budget_);
+    run_.ticks += budget_.spent();
+
+    const auto review = [&](int64_t ticks) {
+      return Review(board, reduced->lift, ticks);
+    };
+    if (!review(run_.ticks) && !board.finished() && !budget_.stopped()) {
+      run_.ticks += RunCrew({.threads = run_.settings.threads,
+                             .seed = run_.options.seed,
+                             .techniques = techniques,
+                             .ticks_before = run_.ticks,
+                             .review = review},
+                            board, run_.limits);
+    }
+    if (board.infeasible()) return Infeasible();
+    if (board.cost()) run_.incumbent.Offer(LiftPlan(board, reduced->lift));
+    run_.memory_prices = board.MemoryPrices();
+    if (run_.incumbent.Satisfied() || run_.limits.reason())
+      return Verdict::kStopped;
+    const bool bans_matter =
+        ban_floor_ && (!board.finished() || *ban_floor_ < board.bound());
+    return bans_matter ? Verdict::kBansInTheWay : Verdict::kExhausted;
+  }
+
+ private:
+  // The unreduced graph is large, and lives no longer than this.
+  std::optional<Reduced> Prepare(ForbiddenCosts forbidden) {
+    std::optional<Wide> limit;
+    if (run_.settings.usage_limit)
+      limit = static_cast<Wide>(*run_.settings.usage_limit);
+    const std::optional<Translation> translation =
+        Translate(run_.problem, run_.options.rules, limit, forbidden, budget_);
+    if (!translation) return std::nullopt;
+    exact_ = translation->exact;
+    ban_floor_ = translation->ban_floor;
+    return Reduce(Domains(translation->graph), run_.settings.techniques,
+                  budget_);
+  }
+
+  Verdict Infeasible() {
+    if (!ban_floor_) return Verdict::kInfeasible;
+    run_.incumbent.Announce(std::nullopt, *ban_floor_);
+    return Verdict::kBansInTheWay;
+  }
+
+  Plan LiftPlan(const Board& board, const Lift& lift) const {
+    Plan plan = lift.ToOld(board.WholePlan());
+    plan.resize(run_.problem.node_count());
+    return plan;
+  }
+
+  // Passes the board's news on, and returns whether to end the search.
+  bool Review(const Board& board, const Lift& lift, int64_t ticks) {
+    if (board.infeasible()) return true;
+    Incumbent& incumbent = run_.incumbent;
+    const std::optional<Wide> cost = board.cost();
+    if (!exact_ && cost && std::exchange(last_cost_, cost) != cost) {
+      incumbent.Offer(LiftPlan(board, lift));
+    }
+    incumbent.Announce(
+        exact_ ? cost : std::nullopt,
+        std::min(board.bound(), ban_floor_.value_or(board.bound())));
+    if (incumbent.Satisfied()) return true;
+    if (!ban_floor_) return false;
+    if (board.bound() > *ban_floor_ && board.finished()) return true;
+    return !cost && (run_.limits.UsedShare(ticks) > kShareForAvoiding ||
+                     ticks > kMostTicksForAvoiding);
+  }
+
+  Run& run_;
+  Budget budget_;
+  bool exact_ = true;
+  std::optional<Wide> ban_floor_;
+  std::optional<Wide> last_cost_;
+};
+
+}  // namespace
+
+Verdict Attempt(ForbiddenCosts forbidden, Run& run) {
+  return Pipeline(run).Attempt(forbidden);
+}
+
+}  // namespace shardlens
