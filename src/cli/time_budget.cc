@@ -10,8 +10,8 @@ namespace {
 constexpr double kLeastReserve = 0.05;
 constexpr double kReserveShare = 0.03;
 constexpr double kMostReserve = 0.3;
-// For each node and edge: recounting the plan and giving memory back.
-constexpr double kSecondsPerTerm = 0.4e-6;
+// For each node and edge: ending a step, recounting, and giving memory back.
+constexpr double kSecondsPerTerm = 1.2e-6;
 constexpr double kReportSecondsPerTerm = 0.6e-6;
 // For syncing a file to disk.
 constexpr double kSecondsPerFile = 0.03;
