@@ -15,7 +15,7 @@ class DominanceTest {
       : domains_(domains), graph_(domains.graph()), node_(node) {}
 
   bool Dominates(int a, int b) {
-    ticks_ += 8;
+    ticks_ += 16;
     for (const Segment& segment : graph_.segments(node_)) {
       ticks_ += 2;
       if (graph_.usages(segment)[a] > graph_.usages(segment)[b]) return false;
@@ -26,7 +26,7 @@ class DominanceTest {
     for (const Arc& arc : graph_.arcs(node_)) {
       Wide worst = 0;
       for (int other = 0; other < graph_.label_count(arc.other); ++other) {
-        ticks_ += 2;
+        ticks_ += 3;
         const Wide with_b = arc.Cost(b, other);
         if (IsBanned(with_b) || !domains_.Has(arc.other, other)) continue;
         worst = std::max(worst, arc.Cost(a, other) - with_b);

@@ -54,12 +54,12 @@ class KernelBody {
     for (const Site& site : network.sites) {
       const float* belief = network.beliefs.data() + site.row;
       float* marginal = network.marginals.data() + site.row;
-      const float scale = -site.share * kExponentUnit / temperature;
+      const float own_temperature = temperature / site.share;
       LaneSum total;
       for (int i = 0; i < site.width; i += kLanes) {
         for (int part = 0; part < kParts; ++part) {
           const int at = i + part * kWidth;
-          const Vector weight = Exp(Read(belief + at) * scale);
+          const Vector weight = Weight(Read(belief + at), own_temperature);
           Write(weight, marginal + at);
           total.parts[part] += weight;
         }
@@ -119,7 +119,7 @@ class KernelBody {
   static constexpr float kExponentUnit = 0x1p23F * 1.442695F;
   static constexpr int32_t kBitsOfOne = 127 << 23;
   // Far enough from the subnormal range that products stay out of it.
-  static constexpr float kLeastExponent = -60 * 0x1p23F;
+  static constexpr float kLargestExponent = 40;
 
   struct LaneSum {
     [[gnu::always_inline]] SHARDLENS_TARGET float Total() const {
@@ -140,7 +140,6 @@ class KernelBody {
   }
   SHARDLENS_INLINE Vector Fill(float value) { return value - Vector{}; }
   SHARDLENS_INLINE Vector Min(Vector a, Vector b) { return a < b ? a : b; }
-  SHARDLENS_INLINE Vector Max(Vector a, Vector b) { return a > b ? a : b; }
 
   SHARDLENS_INLINE float Least(Vector x) {
     if constexpr (kWidth == 8) {
@@ -180,13 +179,14 @@ class KernelBody {
     }
   }
 
-  // About e^(x / kExponentUnit), for x <= 0.
-  SHARDLENS_INLINE Vector Exp(Vector x) {
-    const Integers bits =
-        __builtin_convertvector(Max(x, Fill(kLeastExponent)), Integers);
-    return __builtin_bit_cast(Vector, bits + kBitsOfOne);
+  // About e^(-excess / temperature), for excess >= 0.
+  SHARDLENS_INLINE Vector Weight(Vector excess, float temperature) {
+    const Vector exponent = Min(excess, Fill(kLargestExponent * temperature)) *
+                            (kExponentUnit / temperature);
+    return __builtin_bit_cast(
+        Vector, kBitsOfOne - __builtin_convertvector(exponent, Integers));
   }
-  // The inverse of `Exp`.
+  // In units of `kExponentUnit`; it undoes the exponential in `Weight`.
   SHARDLENS_INLINE Vector Log(Vector x) {
     return __builtin_convertvector(__builtin_bit_cast(Integers, x) - kBitsOfOne,
                                    Vector);
@@ -255,19 +255,23 @@ class KernelBody {
     Vector least[kBlocks];
     for (Vector& block : least) block = Fill(kHuge);
     const float* row = link.table + column;
+    // An integer, as it may run past the end of its table.
+    auto upcoming = reinterpret_cast<uintptr_t>(link.upcoming);
+    upcoming += sizeof(float) * column * rows;
     for (int i = 0; i < rows; ++i, row += link.width) {
+      __builtin_prefetch(reinterpret_cast<const void*>(upcoming));
+      upcoming += kBlocks * sizeof(Vector);
       for (int64_t b = 0; b < kBlocks; ++b) {
         least[b] = Min(least[b], Read(row + b * kWidth) + offer[i]);
       }
     }
     if (temperature > 0) {
-      const float scale = kExponentUnit / temperature;
       Vector sum[kBlocks] = {};
       row = link.table + column;
       for (int i = 0; i < rows; ++i, row += link.width) {
         for (int64_t b = 0; b < kBlocks; ++b) {
           sum[b] +=
-              Exp((least[b] - (Read(row + b * kWidth) + offer[i])) * scale);
+              Weight(Read(row + b * kWidth) + offer[i] - least[b], temperature);
         }
       }
       for (int b = 0; b < kBlocks; ++b) {

@@ -121,6 +121,7 @@ void AddLinks(const Graph& graph, const Duals& duals, Layout& layout) {
       }
       network.links.push_back(
           {.table = arc.rows,
+           .upcoming = arc.rows,
            .outbox = other.inbox + received[t]++ * other.width,
            .labels = other.labels,
            .width = other.width});
@@ -128,11 +129,27 @@ void AddLinks(const Graph& graph, const Duals& duals, Layout& layout) {
       for (const int label : layout.LabelsOf(site)) {
         *inbox++ = duals.messages[arc.first_slot + label];
       }
-      layout.sweep_ticks += 8 + int64_t{site.labels + 2} * other.width / 16;
+      layout.sweep_ticks += 12 + int64_t{site.labels + 1} * other.width / 7;
     }
   }
   for (const auto& [link, offset] : copied) {
     network.links[link].table = &layout.tables[offset];
+  }
+}
+
+void PlanPrefetches(Network& network) {
+  for (const bool forward : {true, false}) {
+    Link* earlier = nullptr;
+    for (size_t s = 0; s < network.sites.size(); ++s) {
+      const Site& site =
+          network.sites[forward ? s : network.sites.size() - 1 - s];
+      const int end = forward ? site.degree : site.earlier;
+      for (int k = forward ? site.earlier : 0; k < end; ++k) {
+        Link& link = network.links[site.first_link + k];
+        if (earlier != nullptr) earlier->upcoming = link.table;
+        earlier = &link;
+      }
+    }
   }
 }
 
@@ -178,6 +195,7 @@ Layout::Layout(const Domains& domains, const Duals& duals, Budget& budget) {
   fixed_cost = FixedCost(domains, firsts);
   AddSites(domains, firsts, *this);
   AddLinks(graph, duals, *this);
+  PlanPrefetches(network);
   AddLoads(domains, firsts, *this);
   budget.Spend(2000 + graph.total_labels() + 100 * std::ssize(arcs) +
                std::ssize(tables) + 3 * std::ssize(usages) +

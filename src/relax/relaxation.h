@@ -38,8 +38,8 @@ class Relaxation {
   double value() const { return value_; }
   // The undecided nodes, with their beliefs and marginals after `Anneal`.
   const Layout& layout() const { return layout_; }
-  const Pricer& pricer() const { return pricer_; }
-  const std::vector<double>& prices() const { return prices_; }
+  // The worst expected overflow, as a share of the usage that is in doubt.
+  double overflow() const { return pricer_.overflow(); }
 
  private:
   void Sweep(double temperature);

@@ -1,20 +1,19 @@
 #include "search/branch_and_bound.h"
 
 #include <algorithm>
-#include <cmath>
-#include <utility>
+#include <iterator>
+#include <vector>
 
 #include "reduce/reduce.h"
 #include "relax/certificate.h"
 #include "relax/relaxation.h"
-#include "search/dive.h"
-#include "search/doubt.h"
 #include "search/rounding.h"
 
 namespace shardlens {
 namespace {
 
 constexpr int64_t kMaxOpenBytes = int64_t{96} << 20;
+constexpr size_t kMaxRankToDive = 64;
 
 // Carries prices over to a graph with fewer time points: each goes to the
 // first point that is not earlier, or else to the last.
@@ -25,50 +24,56 @@ std::vector<double> MovePrices(const Graph& from,
   const std::vector<int64_t>& times = to.data().times;
   for (int time = 0; time < from.time_count() && !times.empty(); ++time) {
     if (prices[time] == 0) continue;
-    moved[std::lower_bound(times.begin(), times.end() - 1,
-                           from.data().times[time]) -
-          times.begin()] += prices[time];
+    const auto next = std::lower_bound(times.begin(), times.end() - 1,
+                                       from.data().times[time]);
+    moved[next - times.begin()] += prices[time];
   }
   return moved;
 }
 
+// Whether both sides still have a label.
+bool Cuts(const Dichotomy& dichotomy, const Domains& domains) {
+  const auto inside = std::ranges::count_if(dichotomy.inside, [&](int label) {
+    return domains.Has(dichotomy.node, label);
+  });
+  return inside > 0 && inside < domains.size(dichotomy.node);
+}
+
 }  // namespace
 
-// A reduced graph, with the way back to the root's.
-struct BranchAndBound::Level : Reduced {};
-
-// Cuts a node's labels in two.
-struct BranchAndBound::Dichotomy {
-  int node;
-  std::vector<int> inside;
-};
-
 struct BranchAndBound::Subproblem {
+  // An estimate. A reduced graph is mostly shared by a few subproblems.
   int64_t Bytes() const {
     const Graph& graph = domains.graph();
-    // Levels are shared, mostly by a few subproblems.
+    const int64_t shared = graph.total_cells() +
+                           std::ssize(graph.data().usages) +
+                           8 * int64_t{graph.edge_count()};
     return 500 + 4 * graph.total_slots() + 8 * int64_t{graph.time_count()} +
-           2 * int64_t{graph.total_labels()} +
-           (level
-                ? 4 * graph.total_cells() + 4 * std::ssize(graph.data().usages)
-                : 0);
+           2 * int64_t{graph.total_labels()} + (reduced ? 8 * shared : 0);
+  }
+
+  Labels ToRoot(const Labels& labels) const {
+    return reduced ? reduced->lift.ToOld(labels) : labels;
   }
 
   // Null while the graph is the root's.
-  std::shared_ptr<const Level> level;
+  std::shared_ptr<const Reduced> reduced;
   Domains domains;
   Duals duals;
   Wide bound;
-  // The ways to branch that promise most; empty until evaluated.
+  // Empty if it must be evaluated first.
   std::vector<Dichotomy> dichotomies = {};
 };
 
-BranchAndBound::BranchAndBound(const Domains& root, const Duals& duals,
-                               Wide bound, double scale,
-                               const Techniques& techniques, Random& random,
-                               Budget& budget)
-    : techniques_(techniques), random_(random), budget_(budget), scale_(scale) {
-  Push(std::make_unique<Subproblem>(Subproblem{nullptr, root, duals, bound}));
+BranchAndBound::BranchAndBound(const Root& root, const Techniques& techniques,
+                               Random& random, Budget& budget)
+    : techniques_(techniques),
+      random_(random),
+      budget_(budget),
+      warm_temperature_(root.temperature()),
+      total_scale_(root.total_scale()) {
+  Push(std::make_unique<Subproblem>(
+      Subproblem{nullptr, root.promising(), root.duals(), root.bound()}));
 }
 
 BranchAndBound::~BranchAndBound() = default;
@@ -77,8 +82,8 @@ void BranchAndBound::Push(SubproblemPtr subproblem) {
   if (!subproblem) return;
   open_bytes_ += subproblem->Bytes();
   const Wide bound = subproblem->bound;
-  by_age_[-++pushed_] = bound;
-  open_[{bound, -pushed_}] = std::move(subproblem);
+  by_age_[--next_age_] = bound;
+  open_[{bound, next_age_}] = std::move(subproblem);
 }
 
 BranchAndBound::SubproblemPtr BranchAndBound::Pop() {
@@ -94,11 +99,10 @@ BranchAndBound::SubproblemPtr BranchAndBound::Pop() {
 
 // Smoothing blurs the bound, so it must be small against what is left to prove.
 double BranchAndBound::Temperature(const Subproblem& subproblem) const {
-  const double most = 0.1 * scale_;
-  if (!cutoff_) return most;
-  const double gap = ToDouble(*cutoff_ - subproblem.bound);
-  return std::min(most,
-                  1 * gap / (1 + subproblem.domains.graph().edge_count()));
+  if (!cutoff_) return warm_temperature_;
+  const double gap = std::max(1.0, ToDouble(*cutoff_ - subproblem.bound));
+  return std::min(1.0 * warm_temperature_,
+                  1.0 * gap / (1 + subproblem.domains.graph().edge_count()));
 }
 
 void BranchAndBound::Consider(const Subproblem& subproblem,
@@ -109,27 +113,28 @@ void BranchAndBound::Consider(const Subproblem& subproblem,
                       std::ssize(graph.data().segments)));
   if (!cost || IsHopeless(*cost)) return;
   cutoff_ = cost;
-  found_ = subproblem.level ? subproblem.level->lift.ToOld(labels) : labels;
+  found_ = subproblem.ToRoot(labels);
 }
 
 // Reduces the subproblem's graph. False if it has no valid plan.
 bool BranchAndBound::Shrink(Subproblem& subproblem) {
-  std::optional<Reduced> reduced =
+  std::optional<Reduced> smaller =
       Reduce(subproblem.domains, techniques_, budget_);
-  if (!reduced) return budget_.stopped();
-  if (subproblem.level)
-    reduced->lift = subproblem.level->lift.Then(reduced->lift);
-  auto level = std::make_shared<const Level>(Level{std::move(*reduced)});
-  Duals duals(level->graph);
+  if (!smaller) return budget_.stopped();
+  if (subproblem.reduced)
+    smaller->lift = subproblem.reduced->lift.Then(smaller->lift);
+  auto reduced = std::make_shared<const Reduced>(std::move(*smaller));
+  Duals duals(reduced->graph);
   duals.prices = MovePrices(subproblem.domains.graph(), subproblem.duals.prices,
-                            level->graph);
+                            reduced->graph);
   subproblem.duals = std::move(duals);
-  subproblem.domains = Domains(level->graph);
-  subproblem.level = std::move(level);
+  subproblem.domains = Domains(reduced->graph);
+  subproblem.reduced = std::move(reduced);
+  subproblem.dichotomies.clear();
+  // The messages are lost, so they must be warmed up again.
   Relaxation relaxation(subproblem.domains, subproblem.duals, techniques_,
                         budget_);
-  relaxation.Anneal(std::max(scale_ * 0.3, Temperature(subproblem)),
-                    Temperature(subproblem), (int)60);
+  relaxation.Anneal(3 * warm_temperature_, Temperature(subproblem), (int)60);
   relaxation.Store(subproblem.duals);
   return true;
 }
@@ -138,67 +143,34 @@ bool BranchAndBound::Shrink(Subproblem& subproblem) {
 BranchAndBound::SubproblemPtr BranchAndBound::Evaluate(
     SubproblemPtr subproblem) {
   Domains& domains = subproblem->domains;
-  ++nodes;
-  if (!domains.Propagate(budget_)) return nullptr;
+  if (IsHopeless(subproblem->bound) || !domains.Propagate(budget_))
+    return nullptr;
   if (domains.IsDecided()) {
     Consider(*subproblem, domains.FirstLabels());
     return nullptr;
   }
+  if (budget_.stopped()) return subproblem;
   const double temperature = Temperature(*subproblem);
   Relaxation relaxation(domains, subproblem->duals, techniques_, budget_);
-  relaxation.Anneal(temperature * 2, temperature, (int)30);
+  relaxation.Anneal(2 * temperature, temperature, (int)30);
   relaxation.Store(subproblem->duals);
-  const Layout& layout = relaxation.layout();
-  Consider(*subproblem, Rounding(domains, layout, budget_).Finish(random_));
+  Consider(*subproblem,
+           Rounding(domains, relaxation.layout(), budget_).Finish(random_));
+  subproblem->dichotomies = ProposeDichotomies(relaxation.layout(), budget_);
 
-  std::vector<std::pair<double, int>> by_memory;
-  std::vector<std::pair<double, int>> by_degree;
-  std::vector<Doubt> doubts;
-  for (const Site& site : layout.network.sites) {
-    const Doubt& doubt = doubts.emplace_back(FindDoubt(layout, site));
-    if (doubt.charge_spread > 0)
-      by_memory.emplace_back(-doubt.charge_spread, doubts.size() - 1);
-    by_degree.emplace_back(-doubt.spread * (1 + site.degree),
-                           doubts.size() - 1);
-  }
-  std::ranges::sort(by_memory);
-  std::ranges::sort(by_degree);
-  budget_.Spend(200 * std::ssize(doubts));
-
+  // Children start from the smooth duals; only the certificate gets sharp ones.
   relaxation.Anneal(temperature, temperature / 10, (int)6);
-  relaxation.Sharpen((int)3);
-  Duals sharp = subproblem->duals;
+  relaxation.Sharpen(3);
+  Duals sharp(domains.graph());
   relaxation.Store(sharp);
   const Certificate certificate = Certify(domains, sharp, budget_);
   subproblem->bound = std::max(subproblem->bound, certificate.bound);
   if (IsHopeless(subproblem->bound)) return nullptr;
   if (cutoff_) DropHopeless(certificate, *cutoff_, domains);
   if (!domains.Propagate(budget_)) return nullptr;
-
-  subproblem->dichotomies.clear();
-  const auto add = [&](const std::vector<std::pair<double, int>>& ranked,
-                       bool memory, int most) {
-    for (const auto& [score, s] : ranked) {
-      if (most == 0) break;
-      const Site& site = layout.network.sites[s];
-      Dichotomy dichotomy = {layout.nodes[s], {}};
-      for (int i = 0; i < site.labels; ++i) {
-        const int label = layout.labels[site.row + i];
-        if (domains.Has(dichotomy.node, label) &&
-            (memory ? ChargeOf(layout, site, i) <= doubts[s].mean_charge
-                    : i == doubts[s].likeliest)) {
-          dichotomy.inside.push_back(label);
-        }
-      }
-      if (dichotomy.inside.empty() ||
-          std::ssize(dichotomy.inside) == domains.size(dichotomy.node))
-        continue;
-      subproblem->dichotomies.push_back(std::move(dichotomy));
-      --most;
-    }
-  };
-  add(by_memory, true, (int)3);
-  add(by_degree, false, (int)1);
+  std::erase_if(subproblem->dichotomies, [&](const Dichotomy& dichotomy) {
+    return !Cuts(dichotomy, domains);
+  });
   return subproblem;
 }
 
@@ -206,68 +178,63 @@ BranchAndBound::SubproblemPtr BranchAndBound::Child(const Subproblem& parent,
                                                     const Dichotomy& dichotomy,
                                                     bool inside) {
   auto child = std::make_unique<Subproblem>(
-      Subproblem{parent.level, parent.domains, parent.duals, parent.bound});
-  for (int label = 0;
-       label < parent.domains.graph().label_count(dichotomy.node); ++label) {
+      Subproblem{parent.reduced, parent.domains, parent.duals, parent.bound});
+  const int node = dichotomy.node;
+  for (int label = 0; label < parent.domains.graph().label_count(node);
+       ++label) {
     if (std::ranges::binary_search(dichotomy.inside, label) != inside)
-      child->domains.Drop(dichotomy.node, label);
+      child->domains.Drop(node, label);
   }
-  return IsHopeless(child->bound) ? nullptr : Evaluate(std::move(child));
+  return Evaluate(std::move(child));
 }
 
-void BranchAndBound::Step(std::optional<Wide> cutoff) {
-  if (cutoff && !IsHopeless(*cutoff)) cutoff_ = cutoff;
-  SubproblemPtr parent = Pop();
-  if (IsHopeless(parent->bound)) return;
-  if (parent->domains.total_size() <
-      0.4 * parent->domains.graph().total_labels()) {
-    if (!Shrink(*parent)) return;
-    parent->dichotomies.clear();
-  }
-  if (parent->dichotomies.empty()) {
-    Push(Evaluate(std::move(parent)));
-    return;
-  }
+// Strong branching: tries the cuts, and keeps the one whose two sides have the
+// largest product of rises, each as a share of the gap.
+void BranchAndBound::Branch(const Subproblem& parent) {
+  const double gap = cutoff_ ? ToDouble(*cutoff_ - parent.bound) : total_scale_;
+  const auto rise = [&](const SubproblemPtr& child) {
+    return child ? ToDouble(child->bound - parent.bound) / gap + 1e-4 : 2;
+  };
   std::pair<SubproblemPtr, SubproblemPtr> best;
-  double best_gain = -1;
-  for (const Dichotomy& dichotomy : parent->dichotomies) {
-    SubproblemPtr inside = Child(*parent, dichotomy, true);
-    SubproblemPtr outside = Child(*parent, dichotomy, false);
-    const double gap =
-        cutoff_ ? std::max(1.0, ToDouble(*cutoff_ - parent->bound)) : scale_;
-    const auto rise = [&](const SubproblemPtr& child) {
-      return child ? ToDouble(child->bound - parent->bound) / gap + 1e-4 : 2;
-    };
-    if (const double gain = rise(inside) * rise(outside); gain > best_gain) {
-      best_gain = gain;
+  double best_product = -1;
+  for (const Dichotomy& dichotomy : parent.dichotomies) {
+    SubproblemPtr inside = Child(parent, dichotomy, true);
+    SubproblemPtr outside = Child(parent, dichotomy, false);
+    if (const double product = rise(inside) * rise(outside);
+        product > best_product) {
+      best_product = product;
       best = {std::move(inside), std::move(outside)};
     }
-    if (budget_.stopped() || best_gain > 0.05) break;
+    if (budget_.stopped() || best_product > 0.05) break;
   }
   Push(std::move(best.second));
   Push(std::move(best.first));
 }
 
-Labels BranchAndBound::DiveAtBest(std::optional<Wide> cutoff, Duals& duals) {
+void BranchAndBound::Step(std::optional<Wide> cutoff) {
   if (cutoff && !IsHopeless(*cutoff)) cutoff_ = cutoff;
-  auto entry = open_.begin();
-  std::advance(entry, (int)random_.LogUniform(
-                          1, 1.0 + (double)std::min<size_t>(open_.size(), 64)) -
-                          1);
-  const Subproblem& subproblem = *entry->second;
-  Duals local = subproblem.duals;
-  const double edges = 1 + subproblem.domains.graph().edge_count();
-  const Labels labels =
-      Dive(subproblem.domains,
-           {.temperature = scale_ * random_.LogUniform(0.02, 0.2),
-            .tolerance = scale_ * edges * 0.002,
-            .draws = 3},
-           techniques_, local, random_, budget_);
-  if (!subproblem.level) {
-    duals = std::move(local);
-    return labels;
+  SubproblemPtr subproblem = Pop();
+  if (IsHopeless(subproblem->bound)) return;
+  const Domains& domains = subproblem->domains;
+  if (domains.total_size() < 0.4 * domains.graph().total_labels() &&
+      !Shrink(*subproblem)) {
+    return;
   }
-  return subproblem.level->lift.ToOld(labels);
+  if (subproblem->dichotomies.empty()) {
+    Push(Evaluate(std::move(subproblem)));
+  } else {
+    Branch(*subproblem);
+  }
+}
+
+Labels BranchAndBound::DiveBelow(const DiveStyle& style) {
+  const auto ranks =
+      static_cast<double>(std::min(open_.size(), kMaxRankToDive));
+  const auto rank = static_cast<int>(random_.LogUniform(1, ranks + 0.5)) - 1;
+  const Subproblem& subproblem = *std::next(open_.begin(), rank)->second;
+  Duals duals = subproblem.duals;
+  return subproblem.ToRoot(
+      Dive(subproblem.domains, style, techniques_, duals, random_, budget_));
 }
 
 }  // namespace shardlens

@@ -1,53 +1,47 @@
-// Best-first branch and bound. Each node of the tree propagates memory and
-// bans, relaxes, and drops the labels that its certificate rules out; a graph
-// that has shrunk enough is reduced again.
+// Best-first branch and bound. Each subproblem propagates memory and bans,
+// relaxes, and drops the labels that its certificate rules out; a graph that
+// has shrunk enough is reduced again. Only exact bounds prune.
 
 #ifndef SHARDLENS_SEARCH_BRANCH_AND_BOUND_H_
 #define SHARDLENS_SEARCH_BRANCH_AND_BOUND_H_
 
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
 #include <utility>
-#include <vector>
 
 #include "model/budget.h"
-#include "model/domains.h"
 #include "model/random.h"
 #include "model/techniques.h"
-#include "relax/duals.h"
-#include "relax/layout.h"
-#include "search/state.h"
+#include "search/dichotomy.h"
+#include "search/dive.h"
+#include "search/root.h"
 
 namespace shardlens {
 
 class BranchAndBound {
  public:
-  // `root` must have been propagated; `bound` must hold for it. `scale` is the
-  // typical cost of an edge.
-  BranchAndBound(const Domains& root, const Duals& duals, Wide bound,
-                 double scale, const Techniques& techniques, Random& random,
+  // Searches the root's promising labels, which must not be exhausted.
+  BranchAndBound(const Root& root, const Techniques& techniques, Random& random,
                  Budget& budget);
   ~BranchAndBound();
 
   // Branches once, looking only for plans that cost less than `cutoff`.
   void Step(std::optional<Wide> cutoff);
-  // A plan from a dive below the most promising open node.
-  Labels DiveAtBest(std::optional<Wide> cutoff, Duals& duals);
-
-  // No plan is left that beats the cutoffs and the plans found.
-  bool finished() const { return open_.empty(); }
-  // A bound on the plans that are left. There must be some.
-  Wide bound() const { return open_.begin()->first.first; }
-  // The cheapest valid plan found since the last call.
+  // A plan from a dive in one of the most promising open subproblems.
+  Labels DiveBelow(const DiveStyle& style);
+  // The cheapest valid plan that `Step` has found since the last call.
   std::optional<Labels> TakeFound() { return std::exchange(found_, {}); }
-  long nodes = 0;
-  size_t open_count() const { return open_.size(); }
+
+  // No plan is left that beats the cutoffs and the plans found. The other
+  // methods, except `TakeFound`, need an unfinished search.
+  bool finished() const { return open_.empty(); }
+  // A bound on the plans that are left.
+  Wide bound() const { return open_.begin()->first.first; }
 
  private:
-  struct Level;
   struct Subproblem;
-  struct Dichotomy;
   using SubproblemPtr = std::unique_ptr<Subproblem>;
 
   void Push(SubproblemPtr subproblem);
@@ -59,18 +53,20 @@ class BranchAndBound {
   SubproblemPtr Evaluate(SubproblemPtr subproblem);
   SubproblemPtr Child(const Subproblem& parent, const Dichotomy& dichotomy,
                       bool inside);
+  void Branch(const Subproblem& parent);
 
   const Techniques& techniques_;
   Random& random_;
   Budget& budget_;
-  double scale_;
+  double warm_temperature_;
+  double total_scale_;
   std::optional<Wide> cutoff_;
   std::optional<Labels> found_;
-  // By bound, then newest first.
+  // By bound, then by age, youngest first.
   std::map<std::pair<Wide, int64_t>, SubproblemPtr> open_;
-  // The keys of `open_` by age, for going depth first when memory is short.
+  // The same keys by age, for going depth first when memory is short.
   std::map<int64_t, Wide> by_age_;
-  int64_t pushed_ = 0;
+  int64_t next_age_ = 0;
   int64_t open_bytes_ = 0;
 };
 

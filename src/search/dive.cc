@@ -1,7 +1,6 @@
 #include "search/dive.h"
 
 #include <algorithm>
-#include <cmath>
 #include <memory>
 #include <numeric>
 #include <span>
@@ -15,6 +14,22 @@
 namespace shardlens {
 namespace {
 
+// A stage relaxes in spells of this many rounds, until the last rounds of one
+// gain less than this share of the tolerance.
+constexpr int kSpellRounds = 6;
+constexpr int kMaxSpells = 4;
+constexpr double kSettled = 0.05;
+// A marginal below this counts as none.
+constexpr double kNegligible = 0.02;
+// Beyond this, a more even split does not make a node more urgent.
+constexpr double kFullDoubt = 0.3;
+constexpr double kBatchGrowth = 1.6;
+constexpr double kBatchShrinkage = 4;
+// After each retreat, so that a hard dive still ends.
+constexpr double kToleranceGrowth = 1.1;
+// Batches of this size are past deciding the layout.
+constexpr double kLayoutBatch = 16;
+
 // A point of the dive, with its relaxation settled.
 struct Stage {
   Stage(Domains narrowed, Duals start, const DiveStyle& style,
@@ -22,12 +37,11 @@ struct Stage {
       : domains(std::move(narrowed)),
         duals(std::move(start)),
         relaxation(domains, duals, techniques, budget) {
-    relaxation.Anneal(style.temperature, style.temperature, style.rounds);
-    for (int k = 0; k < 3; ++k) {
+    for (int spell = 0; spell < kMaxSpells; ++spell) {
+      relaxation.Anneal(style.temperature, style.temperature, kSpellRounds);
       const double before = relaxation.value();
       relaxation.Anneal(style.temperature, style.temperature, 2);
-      if (relaxation.value() - before < 0.05 * style.tolerance) break;
-      relaxation.Anneal(style.temperature, style.temperature, style.rounds);
+      if (relaxation.value() - before < kSettled * style.tolerance) break;
     }
     relaxation.Store(duals);
   }
@@ -49,45 +63,63 @@ class Diver {
         draws_(style.draws) {}
 
   Labels Run(const Domains& domains, Duals& duals) {
+    const double cutoff = style_.cutoff - ToDouble(domains.graph().offset());
     stage_ =
         std::make_unique<Stage>(domains, duals, style_, techniques_, budget_);
-    duals = stage_->duals;
-    const double start = stage_->relaxation.value();
-    while (!budget_.stopped() && stage_->relaxation.value() < style_.cutoff &&
-           Advance()) {
-      if (batch_ < 16 &&
-          stage_->relaxation.layout().nodes.size() * 2 > undecided_at_start_)
-        duals = stage_->duals;
-    }
-    return Rounding(stage_->domains, stage_->relaxation.layout(), budget_)
-        .Finish(random_);
+    const size_t sites = layout().nodes.size();
+    bool deciding_layout = true;
+    do {
+      deciding_layout &=
+          batch_ < kLayoutBatch && 2 * layout().nodes.size() >= sites;
+      if (deciding_layout) duals = stage_->duals;
+    } while (stage_->relaxation.value() < cutoff && Advance());
+    return Rounding(stage_->domains, layout(), budget_).Finish(random_);
   }
 
  private:
+  const Layout& layout() const { return stage_->relaxation.layout(); }
+
   // The undecided sites, most influential first.
   std::vector<int> RankSites() {
-    const Layout& layout = stage_->relaxation.layout();
     std::vector<std::pair<double, int>> scores;
-    for (const Site& site : layout.network.sites) {
-      const Doubt doubt = FindDoubt(layout, site);
-      if (doubt.spread < 0.02) {
-        scores.emplace_back(1, scores.size());
-        continue;
-      }
+    for (int s = 0; s < std::ssize(layout().nodes); ++s) {
+      const Site& site = layout().network.sites[s];
+      const Doubt doubt = FindDoubt(layout(), site);
+      if (doubt.spread < kNegligible) continue;
       const double score =
           style_.memory_weight * doubt.charge_spread / style_.temperature +
-          site.degree * std::min(doubt.spread, 0.3);
-      scores.emplace_back(-score * (1 + 0.3 * random_.Uniform()),
-                          scores.size());
+          site.degree * std::min(doubt.spread, kFullDoubt);
+      scores.emplace_back(-score * (1 + 0.3 * random_.Uniform()), s);
     }
     std::ranges::sort(scores);
-    std::vector<int> sites;
-    for (const auto& [score, site] : scores) {
-      if (score <= 0) sites.push_back(site);
-    }
-    budget_.Spend(120 * std::ssize(scores));
-    undecided_at_start_ = std::max(undecided_at_start_, scores.size());
+    std::vector<int> sites(scores.size());
+    std::ranges::transform(scores, sites.begin(),
+                           &std::pair<double, int>::second);
+    budget_.Spend(120 * std::ssize(layout().nodes));
     return sites;
+  }
+
+  // The domains less the unlikely labels that do not fit one vector. That makes
+  // sweeps about twice as quick, and polishing can bring any of them back.
+  Domains Trimmed() {
+    const Network& network = layout().network;
+    Domains domains = stage_->domains;
+    std::vector<int> lanes;
+    for (size_t s = 0; s < network.sites.size(); ++s) {
+      const Site& site = network.sites[s];
+      if (site.labels <= kLanes) continue;
+      lanes.resize(site.labels);
+      std::iota(lanes.begin(), lanes.end(), site.row);
+      std::ranges::sort(lanes, {}, [&](int lane) {
+        return std::pair(network.beliefs[lane], lane);
+      });
+      for (const int lane : std::span(lanes).subspan(kLanes)) {
+        if (network.marginals[lane] < kNegligible)
+          domains.Drop(layout().nodes[s], layout().labels[lane]);
+      }
+      budget_.Spend(25 * int64_t{site.labels});
+    }
+    return domains.PropagateBans(budget_) ? domains : stage_->domains;
   }
 
   // Null if propagation finds a contradiction.
@@ -107,42 +139,50 @@ class Diver {
                 : HUGE_VAL;
   }
 
+  Domains FixBatch(Domains domains, std::span<const int> sites) {
+    Rounding rounding(stage_->domains, layout(), budget_);
+    for (const int site : sites) {
+      const double temperature = draws_-- > 0 ? style_.temperature : 0;
+      last_label_ = rounding.Choose(site, temperature, random_);
+      domains.Fix(layout().nodes[site], last_label_);
+    }
+    return domains;
+  }
+
   // Fixes one batch. False once only rounding is left to do.
   bool Advance() {
     const std::vector<int> sites = RankSites();
     if (sites.empty()) return false;
-    const Layout& layout = stage_->relaxation.layout();
+    // Until the first node is fixed, both mirror images need their labels.
+    const Domains domains =
+        std::exchange(first_, false) ? stage_->domains : Trimmed();
     while (!budget_.stopped()) {
-      batch_ =
-          std::clamp(batch_, 1.0, std::max(1.0, 0.5 * (double)sites.size()));
-      Domains domains = stage_->domains;
-      Rounding rounding(domains, layout, budget_);
-      int label = 0;
-      for (const int site :
-           std::span(sites).first(static_cast<size_t>(batch_))) {
-        label = rounding.Choose(
-            site, draws_-- > 0 || 0 ? style_.temperature : 0, random_);
-        domains.Fix(layout.nodes[site], label);
-      }
-      std::unique_ptr<Stage> next = Descend(std::move(domains));
+      batch_ = std::max(
+          1.0, std::min(batch_, static_cast<double>(sites.size()) / 2));
+      std::unique_ptr<Stage> next = Descend(FixBatch(
+          domains, std::span(sites).first(static_cast<size_t>(batch_))));
       if (Rise(next) <= tolerance_) {
-        batch_ *= 1.6;
-      } else {
-        tolerance_ *= 1.1;
-        if (batch_ >= 2) {
-          batch_ /= 4;
-          continue;
-        }
-        domains = stage_->domains;
-        domains.Drop(layout.nodes[sites[0]], label);
-        std::unique_ptr<Stage> other = Descend(std::move(domains));
-        if (Rise(other) < Rise(next) - 1 * tolerance_) next = std::move(other);
-        if (!next) return !std::exchange(overflowing_, true);
+        batch_ *= kBatchGrowth;
+        stage_ = std::move(next);
+        return true;
       }
-      stage_ = std::move(next);
-      return true;
+      tolerance_ *= kToleranceGrowth;
+      if (batch_ < 2)
+        return Reconsider(domains, layout().nodes[sites[0]], std::move(next));
+      batch_ /= kBatchShrinkage;
     }
     return false;
+  }
+
+  // One node's label was dear, and led to `with`; tries without that label.
+  bool Reconsider(Domains domains, int node, std::unique_ptr<Stage> with) {
+    domains.Drop(node, last_label_);
+    std::unique_ptr<Stage> without = Descend(std::move(domains));
+    // Dropping a label decides less than fixing one, so it must be well ahead.
+    if (Rise(without) < Rise(with) - tolerance_) with = std::move(without);
+    if (!with) return !std::exchange(overflowing_, true);
+    stage_ = std::move(with);
+    return true;
   }
 
   const DiveStyle& style_;
@@ -153,7 +193,8 @@ class Diver {
   double batch_ = 1;
   double tolerance_;
   int draws_;
-  size_t undecided_at_start_ = 0;
+  int last_label_ = 0;
+  bool first_ = true;
   // Set at a dead end: from there on only bans must hold.
   bool overflowing_ = false;
 };

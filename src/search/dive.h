@@ -7,6 +7,8 @@
 #ifndef SHARDLENS_SEARCH_DIVE_H_
 #define SHARDLENS_SEARCH_DIVE_H_
 
+#include <cmath>
+
 #include "model/budget.h"
 #include "model/domains.h"
 #include "model/random.h"
@@ -16,18 +18,16 @@
 namespace shardlens {
 
 struct DiveStyle {
-  // In units of cost.
+  // In units of cost. Best the one at which the starting duals have settled.
   double temperature = 1;
   // By how much a batch may raise the bound, at first.
   double tolerance = 0;
-  // Of the relaxation, after each batch.
-  int rounds = 8;
   // How many of the first nodes draw their label at random from the marginals.
   int draws = 0;
   // How much a node's memory counts against its degree, in choosing a batch.
   double memory_weight = 1;
-  // The dive gives up once its bound, less the graph's offset, passes this.
-  double cutoff = 1e300;
+  // The dive gives up once its bound passes this cost.
+  double cutoff = HUGE_VAL;
 };
 
 // The plan may overflow, and make banned choices, if the dive runs into a dead

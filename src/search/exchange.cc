@@ -15,11 +15,7 @@ constexpr int kMaxAttempts = 4;
 }  // namespace
 
 Exchange::Exchange(const Workspace& workspace)
-    : trades_at_(workspace.graph.node_count()) {
-  for (int time = 0; time < workspace.graph.time_count(); ++time) {
-    if (workspace.duals.prices[time] > 0) watched_.push_back(time);
-  }
-}
+    : trades_at_(workspace.graph.node_count()) {}
 
 void Exchange::Watch(int time) {
   const auto at = std::ranges::lower_bound(watched_, time);
@@ -42,7 +38,7 @@ size_t Exchange::SelectTrades(Workspace& workspace) {
 
   double spare = 0;
   for (const int time : watched_) {
-    spare += workspace.duals.prices[time] *
+    spare += workspace.prices.prices()[time] *
              std::abs(ToDouble(state.timeline().Excess(time)));
   }
   std::vector<std::tuple<double, double, size_t>> ranked;
@@ -57,7 +53,7 @@ size_t Exchange::SelectTrades(Workspace& workspace) {
     }
     const double loss = cost + charge;
     const double rank =
-        loss / (std::min(std::abs(charge), 10 * spare) + 1e-3 * spare + 1);
+        loss / (std::min(std::abs(charge), 2 * spare) + 1e-3 * spare + 1);
     ranked.emplace_back((rank + spread) * (0.2 + workspace.random.Uniform()),
                         cost, i);
     if (repairing && workspace.random.Chance(0.2))
@@ -118,7 +114,7 @@ void Exchange::AddUsages(Workspace& workspace) {
   for (const int time : watched_) {
     knapsack_.room.push_back(
         -ToDouble(workspace.state.timeline().Excess(time)));
-    knapsack_.worth.push_back(workspace.duals.prices[time] + least_worth);
+    knapsack_.worth.push_back(workspace.prices.prices()[time] + least_worth);
   }
   workspace.budget.Spend(3 * count * dimensions + graph.time_count());
 }
@@ -155,22 +151,42 @@ void Exchange::AddConflicts(Workspace& workspace) {
   }
 }
 
+// The points with the least slack for their price.
+void Exchange::WatchTightTimes(Workspace& workspace) {
+  const Timeline& timeline = workspace.state.timeline();
+  std::vector<std::pair<double, int>> tight;
+  for (int time = 0; time < workspace.graph.time_count(); ++time) {
+    if (workspace.prices.prices()[time] > 0 ||
+        std::ranges::binary_search(watched_, time)) {
+      tight.emplace_back(-ToDouble(timeline.Excess(time)), time);
+    }
+  }
+  std::ranges::sort(tight);
+  tight.resize(std::min<size_t>(tight.size(), (size_t)128));
+  watched_.clear();
+  for (const auto& [slack, time] : tight) Watch(time);
+  Watch(timeline.WorstTime());
+}
+
 void Exchange::Run(Workspace& workspace) {
   State& state = workspace.state;
-  if (workspace.graph.time_count() == 0 || SelectTrades(workspace) == 0) return;
-  while (watched_.size() > kMaxWatched) {
-    watched_.erase(watched_.begin() + workspace.random.Below(watched_.size()));
-  }
-  Watch(state.timeline().WorstTime());
+  WatchTightTimes(workspace);
+  const Score before = state.score();
+  // Repairs get dearer step by step, so that cheap ones have time to turn up.
+  if (before.overflow > 0)
+    workspace.repair_rate =
+        std::min(1e24 / ToDouble(before.overflow), workspace.repair_rate * 1.5);
+  if (SelectTrades(workspace) == 0) return;
   AddConflicts(workspace);
   knapsack_.overflow_cost =
-      ToDouble(workspace.graph.overflow_cost().value_or(0));
+      before.overflow > 0
+          ? workspace.repair_rate
+          : ToDouble(workspace.graph.overflow_cost().value_or(0));
   for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
     AddUsages(workspace);
     const std::vector<int> chosen =
         SolveKnapsack(knapsack_, (int)300, workspace.random, workspace.budget);
     if (chosen.empty()) return;
-    const Score before = state.score();
     for (const int i : chosen) state.Apply(workspace.trades[i]);
     Watch(state.timeline().WorstTime());
     if (state.score() < before) return;

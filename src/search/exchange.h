@@ -20,6 +20,7 @@ class Exchange : public Move {
 
  private:
   void Watch(int time);
+  void WatchTightTimes(Workspace& workspace);
   size_t SelectTrades(Workspace& workspace);
   void AddUsages(Workspace& workspace);
   void AddConflicts(Workspace& workspace);

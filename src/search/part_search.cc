@@ -4,11 +4,21 @@
 #include <cmath>
 #include <utility>
 
-#include "relax/certificate.h"
 #include "relax/relaxation.h"
 #include "search/region.h"
 
 namespace shardlens {
+namespace {
+
+// A rival is polished in passes. It gets another while, at its present pace,
+// it would catch up within this many.
+constexpr int kMaxRivalPasses = 16;
+constexpr double kPassesToCatchUp = 4;
+// Branching closes the gap only on graphs with few undecided nodes.
+constexpr int kMaxNodesForBranching = 1500;
+constexpr int64_t kBranchingTurn = 20 * kTicksPerMillisecond;
+
+}  // namespace
 
 PartSearch::PartSearch(const Graph& graph, bool proves,
                        const Techniques& techniques, Random& random,
@@ -18,125 +28,77 @@ PartSearch::PartSearch(const Graph& graph, bool proves,
       random_(random),
       budget_(budget),
       proves_(proves),
-      portfolio_({1, techniques.Has(Technique::kRedive) ? 1 : 0, 0.3,
-                  proves ? 0.3 : 0,
-                  proves && techniques.Has(Technique::kBranch)
-                      ? (graph.node_count() < 1000 ? 8 : 0.01)
-                      : 0}),
       pass_ticks_(3000 * int64_t{graph.node_count()} +
                   500 * int64_t{graph.edge_count()}),
-      promising_(graph),
-      root_(graph) {}
+      portfolio_({1.5, techniques.Has(Technique::kRedive) ? 1.0 : 0, 0.7,
+                  proves ? 0.5 : 0.1, 0}),
+      root_(graph, techniques, budget) {}
 
 std::optional<Wide> PartSearch::Cutoff() const {
-  if (!best_ || !best_->score().valid()) return std::nullopt;
+  if (!best_->score().valid()) return std::nullopt;
   return best_->score().cost;
-}
-
-// The scale depends on the prices, which depend on the temperature; so feel
-// for it while cooling.
-void PartSearch::Start() {
-  const double terms = graph_.node_count() + graph_.edge_count();
-  Relaxation relaxation(promising_, root_, techniques_, budget_);
-  relaxation.Sharpen(3);
-  scale_ = std::max(1.0, relaxation.value()) / terms;
-  for (int stage = 0; stage < 12; ++stage) {
-    const double before = scale_;
-    relaxation.Anneal(2 * scale_, 2 * scale_, 12);
-    relaxation.Sharpen(1);
-    scale_ = std::max(scale_, relaxation.value() / terms);
-    if (stage >= 1 && scale_ < 1.1 * before &&
-        relaxation.pricer().overflow() < 0.2)
-      break;
-  }
-  scale_ *= 1.5;
-  relaxation.Anneal(scale_, 0.1 * scale_, (int)40);
-  relaxation.Store(root_);
-  relaxation.Sharpen(2);
-  Duals sharp = root_;
-  relaxation.Store(sharp);
-  bound_ = Certify(promising_, sharp, budget_).bound;
-}
-
-void PartSearch::Tighten(double from, double to, int rounds) {
-  if (!cold_) cold_ = root_;
-  Relaxation relaxation(promising_, *cold_, techniques_, budget_);
-  relaxation.Anneal(from * scale_, to * scale_, rounds);
-  relaxation.Store(*cold_);
-  if (to > 0.03) root_ = *cold_;
-  relaxation.Sharpen(5);
-  Duals sharp = *cold_;
-  relaxation.Store(sharp);
-  const Certificate certificate = Certify(promising_, sharp, budget_);
-  bound_ = std::max(bound_, certificate.bound);
-  if (const std::optional<Wide> cutoff = Cutoff()) {
-    DropHopeless(certificate, *cutoff, promising_);
-    closed_ |= !promising_.Propagate(budget_);
-  }
 }
 
 void PartSearch::Adopt(const PartPlan& plan) {
   if (best_ && !(plan.score < best_->score())) return;
-  std::unique_ptr<Polisher> old = std::move(best_);
-  best_ = std::make_unique<Polisher>(graph_, plan.labels,
-                                     old ? old->duals() : root_, techniques_,
-                                     random_, budget_);
+  const std::unique_ptr<Polisher> old = std::move(best_);
+  Duals duals = root_.duals();
+  if (!plan.prices.empty()) duals.prices = plan.prices;
+  best_ = std::make_unique<Polisher>(graph_, plan.labels, std::move(duals),
+                                     techniques_, random_, budget_);
   if (old) best_->Fuse(old->labels());
 }
 
-// Polishes a new plan for as long as it may catch up, then merges it with the
-// best.
-void PartSearch::Compete(Labels labels, Duals duals) {
+// Polishes a new plan while it may catch up with the best, then fuses the two.
+// The best has had far more polish, so a close rival gets `patience` ticks.
+void PartSearch::Compete(Labels labels, Duals duals, int64_t patience) {
   auto rival =
       std::make_unique<Polisher>(graph_, std::move(labels), std::move(duals),
                                  techniques_, random_, budget_);
-  const double raw = ToDouble(rival->score().cost);
-  const bool raw_valid = rival->score().valid();
-  int round = 0;
-  for (; round < 8 && !budget_.stopped(); ++round) {
+  const int64_t start = budget_.spent();
+  for (int pass = 0; pass < kMaxRivalPasses && !budget_.stopped(); ++pass) {
     const Score before = rival->score();
-    rival->Run((int64_t)(1 * (double)pass_ticks_));
+    rival->Run(pass_ticks_);
     const Score after = rival->score();
-    if (!best_->score().valid()) continue;
+    if (!after.valid() && !best_->score().valid()) continue;
+    // A winner goes on as the best, where the other threads can see it.
+    if (after < best_->score()) break;
     const double behind = ToDouble(after.cost - best_->score().cost);
-    if (!after.valid() ? behind > 0
-                       : before.valid() &&
-                             ToDouble(before.cost - after.cost) * 4 <= behind)
-      break;
+    const double pace = std::abs(ToDouble(before.cost - after.cost));
+    const bool close =
+        behind < 0.015 * root_.total_scale() * (after.valid() ? 1 : 3) &&
+        budget_.spent() - start < patience;
+    if (!close && pace * kPassesToCatchUp <= behind) break;
   }
-  const double was = ToDouble(best_->score().cost);
   if (rival->score() < best_->score()) std::swap(rival, best_);
-  for (int i = 0; i < 2; ++i) best_->Fuse(rival->labels());
+  best_->Fuse(rival->labels());
 }
 
+// No one style suits every graph, and different styles find different layouts.
 DiveStyle PartSearch::DrawStyle() {
-  const double total =
-      scale_ * (graph_.node_count() + graph_.edge_count()) / 1.5;
-  return {.temperature = scale_ * random_.LogUniform(0.03, 0.15),
-          .tolerance = total * 0.003,
-          .rounds = (int)6,
-          .draws = random_.Below(6),
-          .memory_weight = random_.LogUniform(0.01, 1),
-          .cutoff = Cutoff() ? ToDouble(*Cutoff()) * 1.02 : 1e300};
+  const std::optional<Wide> cutoff = Cutoff();
+  return {.temperature = root_.temperature(),
+          .tolerance = root_.total_scale() * random_.LogUniform(0.005, 0.03),
+          .draws = random_.Below(5),
+          .memory_weight = random_.LogUniform(0.03, 3),
+          .cutoff = cutoff ? ToDouble(*cutoff) * 1.02 : HUGE_VAL};
 }
 
 void PartSearch::FreshDive() {
-  Duals duals = root_;
+  Duals duals = root_.duals();
   const DiveStyle style = DrawStyle();
   const int64_t start = budget_.spent();
-  Labels labels = Dive(promising_, style, techniques_, duals, random_, budget_);
-  Compete(std::move(labels), std::move(duals));
+  Labels labels =
+      Dive(root_.promising(), style, techniques_, duals, random_, budget_);
+  Compete(std::move(labels), std::move(duals), (budget_.spent() - start) / 2);
 }
 
+// Dives again in one region of the best plan, at times with its seed forced
+// off its label. Unlike restructuring, this can change all its hubs at once.
 void PartSearch::Redive() {
   const int count = graph_.node_count();
-  const int seed = graph_.edge_count() == 0 ? random_.Below(count) : [&] {
-    const Edge& edge = random_.Pick(graph_.data().edges);
-    return graph_.degree(edge.row_node) > graph_.degree(edge.column_node)
-               ? edge.row_node
-               : edge.column_node;
-  }();
-  const int size = 2 + (int)random_.LogUniform(count * 0.03, count * 0.9);
+  const int seed = PickHub(graph_, random_);
+  const int size = 2 + static_cast<int>(count * random_.LogUniform(0.05, 0.9));
   std::vector<bool> is_free(count);
   for (const int node : GrowRegion(graph_, seed, size, random_, budget_))
     is_free[node] = true;
@@ -144,45 +106,55 @@ void PartSearch::Redive() {
   for (int node = 0; node < count; ++node) {
     if (!is_free[node]) domains.Fix(node, best_->labels()[node]);
   }
-  const bool kick = random_.Chance(0.3);
-  if (kick) domains.Drop(seed, best_->labels()[seed]);
+  if (random_.Chance(0.3)) domains.Drop(seed, best_->labels()[seed]);
+  budget_.Spend(3 * int64_t{graph_.total_labels()});
   if (!domains.Propagate(budget_)) return;
-  Duals duals = root_;
-  duals.prices = best_->duals().prices;
+
+  Duals duals = root_.duals();
+  duals.prices = best_->prices();
   const DiveStyle style = DrawStyle();
   const int64_t start = budget_.spent();
   {
     Relaxation relaxation(domains, duals, techniques_, budget_);
-    relaxation.Anneal(style.temperature * 3, style.temperature, (int)20);
+    relaxation.Anneal(3 * style.temperature, style.temperature, (int)20);
     relaxation.Store(duals);
   }
   Labels labels = Dive(domains, style, techniques_, duals, random_, budget_);
-  Compete(std::move(labels), std::move(duals));
+  // A small region's relaxation knows little about prices elsewhere.
+  if (size < count * 0.5) duals.prices = best_->prices();
+  Compete(std::move(labels), std::move(duals), (budget_.spent() - start) / 2);
 }
 
 void PartSearch::Branch() {
-  if (!tree_)
-    tree_ = std::make_unique<BranchAndBound>(promising_, root_, bound_, scale_,
-                                             techniques_, random_, budget_);
-  const int64_t end = budget_.spent() + 20 * kTicksPerMillisecond;
-  while (!tree_->finished() && budget_.spent() < end && !budget_.stopped())
-    tree_->Step(Cutoff());
-  if (std::optional<Labels> labels = tree_->TakeFound())
-    Compete(std::move(*labels), best_->duals());
-  closed_ |= tree_->finished();
-  if (closed_) return;
-  bound_ = std::max(bound_, tree_->bound());
-  if (random_.Chance(0.3)) {
-    Duals duals = best_->duals();
-    Labels labels = tree_->DiveAtBest(Cutoff(), duals);
-    Compete(std::move(labels), std::move(duals));
+  if (!tree_) {
+    tree_ =
+        std::make_unique<BranchAndBound>(root_, techniques_, random_, budget_);
   }
+  const int64_t end = budget_.spent() + kBranchingTurn;
+  while (!tree_->finished() && budget_.spent() < end && !budget_.stopped()) {
+    tree_->Step(Cutoff());
+  }
+  std::optional<Labels> labels = tree_->TakeFound();
+  if (!labels && !tree_->finished() && random_.Chance(0.3)) {
+    DiveStyle style = DrawStyle();
+    labels = tree_->DiveBelow(style);
+  }
+  if (!labels) return;
+  Duals duals = root_.duals();
+  duals.prices = best_->prices();
+  Compete(std::move(*labels), std::move(duals), 0);
 }
 
-Findings PartSearch::Step(const PartPlanPtr& shared) {
-  const bool first = scale_ == 0;
-  if (first) Start();
-  if (std::exchange(last_shared_, shared) != shared) Adopt(*shared);
+void PartSearch::ShareOutProving() {
+  if (!proves_ || !techniques_.Has(Technique::kBranch)) return;
+  int undecided = 0;
+  for (int node = 0; node < graph_.node_count(); ++node) {
+    if (root_.promising().size(node) > 1) ++undecided;
+  }
+  if (undecided <= 1500) portfolio_.SetShare(kBranch, 12);
+}
+
+void PartSearch::RunNextActivity() {
   const int activity = portfolio_.Next();
   const Score before = best_->score();
   const int64_t start = budget_.spent();
@@ -196,29 +168,45 @@ Findings PartSearch::Step(const PartPlanPtr& shared) {
     case kPolish:
       best_->Run(2 * pass_ticks_);
       break;
-    case kTighten: {
-      const double from = 0.1 * std::pow(0.7, tightenings_++ % 16);
-      Tighten(from, 0.7 * from, 50 * (1 + tightenings_ / 16));
-      break;
-    }
-    case kBranch:
-      Branch();
+    case kTighten:
+      root_.Tighten(Cutoff());
+      ShareOutProving();
       break;
     default:
+      Branch();
       break;
   }
-  budget_.Spend(1000);
-  portfolio_.Record(
-      activity, budget_.spent() - start,
-      first ? 0 : std::max(0.0, ToDouble(before.cost - best_->score().cost)));
-  Findings findings = {
-      .plan = nullptr, .bound = bound_, .closed = closed_, .prices = {}};
-  if (best_->score() < shared->score) {
-    findings.plan =
-        std::make_shared<PartPlan>(PartPlan{best_->labels(), best_->score()});
+  // The first plans gain so much that they say nothing about what pays.
+  const double gain = std::clamp(ToDouble(before.cost - best_->score().cost),
+                                 0.0, 0.003 * root_.total_scale());
+  portfolio_.Record(activity, budget_.spent() - start, gain);
+}
+
+Findings PartSearch::Step(const PartPlanPtr& shared) {
+  std::optional<Labels> rough;
+  if (steps_ == 0) rough = root_.Survey(random_);
+  if (std::exchange(last_shared_, shared) != shared) Adopt(*shared);
+  if (rough) {
+    Compete(std::move(*rough), root_.duals(), 0);
+  } else if (steps_ == 1) {
+    root_.Settle();
+  } else {
+    RunNextActivity();
   }
-  if (proves_ && (first || activity == kTighten))
-    findings.prices = root_.prices;
+  ++steps_;
+  budget_.Spend(1000 + graph_.time_count());
+
+  Findings findings = {
+      .plan = nullptr,
+      .bound = root_.bound(),
+      .closed = root_.exhausted() || (tree_ && tree_->finished())};
+  if (tree_ && !findings.closed)
+    findings.bound = std::max(findings.bound, tree_->bound());
+  if (best_->score() < shared->score) {
+    findings.plan = std::make_shared<PartPlan>(
+        PartPlan{best_->labels(), best_->score(), best_->prices()});
+  }
+  if (proves_) findings.prices = root_.duals().prices;
   return findings;
 }
 

@@ -1,4 +1,6 @@
-// One thread's search of one part of the reduced graph.
+// One thread's search of one part of the reduced graph. Dives propose plans;
+// each is polished and then fused with the best. The root relaxation, and on
+// small graphs branch and bound, raise the bound.
 
 #ifndef SHARDLENS_SEARCH_PART_SEARCH_H_
 #define SHARDLENS_SEARCH_PART_SEARCH_H_
@@ -8,14 +10,13 @@
 #include <vector>
 
 #include "model/budget.h"
-#include "model/domains.h"
 #include "model/random.h"
 #include "model/techniques.h"
-#include "relax/duals.h"
 #include "search/branch_and_bound.h"
 #include "search/dive.h"
 #include "search/polisher.h"
 #include "search/portfolio.h"
+#include "search/root.h"
 
 namespace shardlens {
 
@@ -23,18 +24,21 @@ namespace shardlens {
 struct PartPlan {
   Labels labels;
   Score score;
+  // Those it was polished with; empty if it was not.
+  std::vector<double> prices = {};
 };
 using PartPlanPtr = std::shared_ptr<const PartPlan>;
 
 // What a step of the search has to tell.
 struct Findings {
+  // Null unless it beats the shared plan.
   PartPlanPtr plan;
-  // No plan for the part costs less, unless it has been reported.
+  // No plan costs less, except perhaps those that have been reported.
   Wide bound = 0;
   // No valid plan is left to find that beats those reported.
   bool closed = false;
-  // Per time point, if this step has set them.
-  std::vector<double> prices;
+  // The relaxation's memory prices; may be empty.
+  std::vector<double> prices = {};
 };
 
 class PartSearch {
@@ -43,42 +47,34 @@ class PartSearch {
   PartSearch(const Graph& graph, bool proves, const Techniques& techniques,
              Random& random, Budget& budget);
 
-  // Does a fraction of a second's work. `shared` is the best plan that any
-  // thread has reported; there always is one, though it may not be valid.
+  // Does a little work: at most about a second's. `shared` is the best plan
+  // that any thread has reported, which may not be valid. Not to be called
+  // again once the findings are closed.
   Findings Step(const PartPlanPtr& shared);
 
  private:
   enum Activity { kDive, kRedive, kPolish, kTighten, kBranch };
 
   std::optional<Wide> Cutoff() const;
-  void Start();
-  void Tighten(double from, double to, int rounds);
   void Adopt(const PartPlan& plan);
-  void Compete(Labels labels, Duals duals);
+  void Compete(Labels labels, Duals duals, int64_t patience);
   DiveStyle DrawStyle();
   void FreshDive();
   void Redive();
   void Branch();
+  void ShareOutProving();
+  void RunNextActivity();
 
   const Graph& graph_;
   const Techniques& techniques_;
   Random& random_;
   Budget& budget_;
   bool proves_;
-  Portfolio portfolio_;
-  // About the ticks of one pass over the graph.
+  // About the ticks in which polishing visits each node a few times.
   int64_t pass_ticks_;
-
-  // The labels that may still lead to a better plan, and their relaxation.
-  Domains promising_;
-  Duals root_;
-  std::optional<Duals> cold_;
-  // The typical cost of an edge; it sets temperatures and tolerances.
-  double scale_ = 0;
-  int tightenings_ = 0;
-  Wide bound_ = 0;
-  bool closed_ = false;
-
+  int steps_ = 0;
+  Portfolio portfolio_;
+  Root root_;
   std::unique_ptr<Polisher> best_;
   std::unique_ptr<BranchAndBound> tree_;
   PartPlanPtr last_shared_;

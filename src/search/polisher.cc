@@ -15,7 +15,7 @@ Polisher::Polisher(const Graph& graph, Labels labels, Duals duals,
       portfolio_({techniques.Has(Technique::kFineTune) ? 0.15 : 0,
                   techniques.Has(Technique::kRestructure) ? 1.0 : 0,
                   techniques.Has(Technique::kExchange) && graph.time_count() > 0
-                      ? 0.3
+                      ? 0.6
                       : 0}) {}
 
 void Polisher::Run(int64_t ticks) {

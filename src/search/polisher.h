@@ -26,7 +26,10 @@ class Polisher {
 
   const Labels& labels() const { return workspace_.state.labels(); }
   Score score() const { return workspace_.state.score(); }
-  const Duals& duals() const { return workspace_.duals; }
+  // As they have adapted to the plan.
+  const std::vector<double>& prices() const {
+    return workspace_.prices.prices();
+  }
 
  private:
   Workspace workspace_;

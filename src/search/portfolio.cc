@@ -26,6 +26,14 @@ int Portfolio::Next() const {
   return next;
 }
 
+void Portfolio::SetShare(int activity, double share) {
+  // A newcomer starts level with the others, not with a backlog.
+  if (const int next = Next(); arms_[activity].share == 0 && next >= 0) {
+    arms_[activity].used = arms_[next].used;
+  }
+  arms_[activity].share = share;
+}
+
 void Portfolio::Record(int activity, int64_t ticks, double gain) {
   Arm& arm = arms_[activity];
   arm.recent_gain = kMemory * arm.recent_gain + gain;

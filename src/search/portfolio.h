@@ -17,7 +17,7 @@ class Portfolio {
   // The activity that is furthest behind its share; -1 if all are off.
   int Next() const;
   void Record(int activity, int64_t ticks, double gain);
-  void SetShare(int activity, double share) { arms_[activity].share = share; }
+  void SetShare(int activity, double share);
 
  private:
   struct Arm {

@@ -4,6 +4,14 @@
 
 namespace shardlens {
 
+int PickHub(const Graph& graph, Random& random) {
+  if (graph.edge_count() == 0) return random.Below(graph.node_count());
+  const Edge& edge = random.Pick(graph.data().edges);
+  return graph.degree(edge.row_node) > graph.degree(edge.column_node)
+             ? edge.row_node
+             : edge.column_node;
+}
+
 std::vector<int> GrowRegion(const Graph& graph, int seed, int size,
                             Random& random, Budget& budget) {
   const double hub_degree = random.LogUniform(8, 1000);

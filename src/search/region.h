@@ -11,6 +11,9 @@
 
 namespace shardlens {
 
+// A node drawn with a strong bias toward high degree.
+int PickHub(const Graph& graph, Random& random);
+
 // Up to `size` nodes around `seed`, which comes first. Hubs join a region, but
 // it may or may not grow through them: they touch every layer of a model.
 std::vector<int> GrowRegion(const Graph& graph, int seed, int size,

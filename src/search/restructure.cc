@@ -69,14 +69,9 @@ void Restructure::Run(Workspace& workspace) {
   workspace.DrawPrices(prices_);
   const int size =
       static_cast<int>(random.LogUniform(16, 2.0 * graph.node_count()));
-  const int most_labels = random.Between((int)3, kLanes);
-  int seed = random.Below(graph.node_count());
-  if (graph.edge_count() > 0 && random.Chance(0.5)) {
-    const Edge& edge = random.Pick(graph.data().edges);
-    seed = graph.degree(edge.row_node) > graph.degree(edge.column_node)
-               ? edge.row_node
-               : edge.column_node;
-  }
+  const int most_labels = random.Between((int)4, kLanes);
+  const int seed = random.Chance(0.5) ? PickHub(graph, random)
+                                      : random.Below(graph.node_count());
   variables_.clear();
   for (const int node :
        GrowRegion(graph, seed, size, random, workspace.budget)) {
@@ -84,10 +79,10 @@ void Restructure::Run(Workspace& workspace) {
         {.node = node,
          .count = std::min(most_labels, graph.label_count(node))});
   }
-  order_.Arrange(variables_, random.Between((int)6, (int)11), random,
+  order_.Arrange(variables_, random.Between((int)5, (int)9), random,
                  workspace.budget);
   for (const Variable& variable : variables_) is_free_[variable.node] = 1;
-  const double locality = random.Chance(0.5) ? 0 : random.LogUniform(0.01, 1);
+  const double locality = random.Chance(0.4) ? 0 : random.LogUniform(0.01, 1);
   for (Variable& variable : variables_)
     ChooseLabels(workspace, locality, variable);
   for (const Variable& variable : variables_) is_free_[variable.node] = 0;

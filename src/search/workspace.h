@@ -38,7 +38,13 @@ struct Workspace {
   Duals duals;
   PriceList prices;
   std::vector<Trade> trades;
-  std::vector<double> surcharges;
+  // While the plan overflows: the most that may be paid per unit of relief.
+  double repair_rate = 0;
+
+ private:
+  double Charge(const Trade& trade);
+  void Discount(const Trade& trade, double share,
+                std::vector<double>& adjusted);
 };
 
 // One way of improving the plan. `Run` does a small batch of work.

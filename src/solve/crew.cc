@@ -134,8 +134,11 @@ class Crew {
     const auto owns = [&](int part) {
       return part % orders_.threads == worker;
     };
-    for (int part = 0; part < count; ++part)
-      turns.emplace(owns(part) ? 0 : 1, part);
+    for (int part = 0; part < count; ++part) {
+      // Small parts go first: the whole has no plan until each has one.
+      turns.emplace(
+          (owns(part) ? 0 : 1) - 1.0 / board_.graph(part).total_labels(), part);
+    }
 
     while (!budget.stopped()) {
       if (turns.empty()) {
