@@ -34,7 +34,7 @@ target_include_directories(shardlens
   PRIVATE src)
 target_link_libraries(shardlens
   PUBLIC absl::int128 absl::status absl::statusor absl::strings
-  PRIVATE absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::hash
+  PRIVATE absl::cleanup absl::hash
           absl::str_format $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
           ZLIB::ZLIB Threads::Threads)
 shardlens_precompile_if_sanitized(shardlens)

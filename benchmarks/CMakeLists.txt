@@ -13,5 +13,5 @@ foreach(source IN LISTS sources)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PRIVATE
     shardlens benchmark::benchmark_main nlohmann_json::nlohmann_json ZLIB::ZLIB
-    absl::flat_hash_map absl::str_format)
+    absl::hash absl::str_format)
 endforeach()

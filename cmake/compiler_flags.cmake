@@ -34,7 +34,7 @@ function(shardlens_precompile_if_sanitized target)
   if(SHARDLENS_SANITIZE)
     target_precompile_headers(${target} PRIVATE
       <algorithm> <chrono> <functional> <memory> <span> <stop_token> <vector>
-      <absl/container/flat_hash_map.h> <absl/status/statusor.h>
+      <absl/hash/hash.h> <absl/status/statusor.h>
       <absl/strings/str_cat.h> <absl/strings/str_format.h>)
   endif()
 endfunction()

@@ -5,7 +5,7 @@ target_compile_definitions(test_support PUBLIC
   SHARDLENS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC
   shardlens GTest::gmock nlohmann_json::nlohmann_json ZLIB::ZLIB
-  absl::flat_hash_map absl::flat_hash_set absl::str_format)
+  absl::hash absl::str_format)
 
 # Test bodies take far longer to optimise than to run, so they are compiled
 # without optimisation, against one shared precompiled header.

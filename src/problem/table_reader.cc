@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/string_view.h"
 #include "problem/limits.h"
 #include "problem/list_pool.h"
 
@@ -25,7 +24,7 @@ std::optional<ListId> TableReader::Read() {
   const std::string_view text =
       scanner_.PeekThroughBracket(cache_bytes_ / kLargestShare);
   if (text.empty()) return Parse();
-  const auto known = by_text_.find(absl::string_view(text.data(), text.size()));
+  const auto known = by_text_.find(text);
   if (known != by_text_.end()) {
     scanner_.Consume(text.size());
     return known->second;
@@ -50,10 +49,11 @@ void TableReader::Remember(std::string text, ListId list) {
   const size_t bytes = text.size() + kEntryBytes;
   if (cached_bytes_ + bytes > cache_bytes_) {
     by_text_.clear();
+    texts_.clear();
     cached_bytes_ = 0;
   }
   cached_bytes_ += bytes;
-  by_text_.emplace(std::move(text), list);
+  by_text_.emplace(texts_.emplace_back(std::move(text)), list);
 }
 
 }  // namespace shardlens

@@ -7,11 +7,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "problem/hash_map.h"
 #include "problem/json_scanner.h"
 #include "problem/limits.h"
 #include "problem/list_pool.h"
@@ -39,7 +41,9 @@ class TableReader {
   ListPool& pool_;
   size_t cache_bytes_;
   size_t cached_bytes_ = 0;
-  absl::flat_hash_map<std::string, ListId> by_text_;
+  // The keys point into `texts_`.
+  HashMap<std::string_view, ListId> by_text_;
+  std::deque<std::string> texts_;
   std::vector<int64_t> values_;
 };
 

@@ -176,10 +176,15 @@ TEST_F(SolverTest, RunningOutOfMemoryGivesAMessage) {
   if (Sh(R"(ulimit -v 100000; "$IOPDDL" --version)").status != 0) {
     GTEST_SKIP() << "a sanitizer needs more address space than this";
   }
-  EXPECT_THAT(Sh(R"({ echo '{"problem": {"nodes": {"costs": [['
-                      seq -f '%.0f,' 40000000; } 2>/dev/null |
-                    (ulimit -v 100000; "$IOPDDL" -))"),
-              FieldsAre(1, "", HasSubstr("out of memory")));
+  // One huge list, and then many small ones.
+  for (const char* lists : {"echo [; seq -f %.0f,", "seq -f [%.0f],"}) {
+    EXPECT_THAT(
+        Sh(absl::StrCat(
+            R"({ set -f; echo '{"problem": {"nodes": {"costs": ['; )", lists,
+            R"( 40000000; } 2>/dev/null |
+                    (ulimit -v 100000; "$IOPDDL" -))")),
+        FieldsAre(1, "", HasSubstr("out of memory")));
+  }
 }
 
 TEST_F(SolverTest, ASignalEndsTheSearchWithTheBestPlan) {

@@ -16,7 +16,7 @@ target_compile_options(fuzzed_readers
   PRIVATE -fsanitize=fuzzer-no-link)
 target_link_options(fuzzed_readers PUBLIC -fsanitize=fuzzer,address,undefined)
 target_link_libraries(fuzzed_readers PUBLIC
-  absl::flat_hash_map absl::hash absl::int128 absl::status absl::statusor
+  absl::hash absl::int128 absl::status absl::statusor
   absl::str_format absl::strings nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
 foreach(name problem plan)
