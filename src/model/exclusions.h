@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "problem/hash_map.h"
 #include "shardlens/problem.h"
 #include "shardlens/rules.h"
 
@@ -23,7 +23,7 @@ class Exclusions {
   }
 
  private:
-  absl::flat_hash_map<int, std::vector<bool>> excluded_;
+  HashMap<int, std::vector<bool>> excluded_;
 };
 
 }  // namespace shardlens

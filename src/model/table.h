@@ -7,9 +7,9 @@
 #include <span>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "model/lanes.h"
 #include "model/wide.h"
+#include "problem/hash_map.h"
 
 namespace shardlens {
 
@@ -37,7 +37,7 @@ class TablePool {
   TablePtr Intern(int rows, int columns, std::span<const Wide> cells);
 
  private:
-  absl::flat_hash_map<uint64_t, std::vector<TablePtr>> by_hash_;
+  HashMap<uint64_t, std::vector<TablePtr>> by_hash_;
 };
 
 }  // namespace shardlens

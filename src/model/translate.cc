@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "model/exclusions.h"
+#include "problem/hash_map.h"
 
 namespace shardlens {
 namespace {
@@ -33,8 +33,8 @@ class Translator {
     if (rules.overbudget_cost) data_.overflow_cost = *rules.overbudget_cost;
   }
 
-  std::optional<Translation> Run(std::optional<Wide> limit) && {
-    if (limit) AddTimes(*limit);
+  std::optional<Translation> Run(std::optional<Total> limit) && {
+    if (limit) AddTimes(static_cast<Wide>(*limit));
     for (int node = 0; node < problem_.node_count(); ++node) {
       if (budget_.stopped()) return std::nullopt;
       AddNode(node);
@@ -160,7 +160,7 @@ class Translator {
   // The edge with each node named once, the one with most strategies last.
   Term DistinctTerm(int edge) const {
     const std::span<const int> nodes = problem_.edge_nodes(edge);
-    absl::flat_hash_map<int, size_t> steps;
+    HashMap<int, size_t> steps;
     size_t step = 1;
     for (size_t i = nodes.size(); i-- > 0;) {
       steps[nodes[i]] += step;
@@ -240,7 +240,7 @@ class Translator {
   ForbiddenCosts forbidden_;
   Budget& budget_;
   Exclusions exclusions_;
-  absl::flat_hash_map<std::pair<const int64_t*, int>, KnownTable> known_;
+  HashMap<std::pair<const int64_t*, int>, KnownTable> known_;
   TablePool pool_;
   GraphData data_;
   Term term_;
@@ -255,7 +255,7 @@ class Translator {
 }  // namespace
 
 std::optional<Translation> Translate(const Problem& problem, const Rules& rules,
-                                     std::optional<Wide> limit,
+                                     std::optional<Total> limit,
                                      ForbiddenCosts forbidden, Budget& budget) {
   return Translator(problem, rules, forbidden, budget).Run(limit);
 }

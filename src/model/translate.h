@@ -37,7 +37,7 @@ struct Translation {
 // `rules` must have passed `CheckRules`, which gives `limit`. None if the
 // budget ran out.
 std::optional<Translation> Translate(const Problem& problem, const Rules& rules,
-                                     std::optional<Wide> limit,
+                                     std::optional<Total> limit,
                                      ForbiddenCosts forbidden, Budget& budget);
 
 }  // namespace shardlens

@@ -118,7 +118,7 @@ class KernelBody {
   // and its exact inverse are close enough (6%) for a soft minimum.
   static constexpr float kExponentUnit = 0x1p23F * 1.442695F;
   static constexpr int32_t kBitsOfOne = 127 << 23;
-  // Far enough from the subnormal range that products stay out of it.
+  // Weights stop at e^-40, so that their products do not become subnormal.
   static constexpr float kLargestExponent = 40;
 
   struct LaneSum {
@@ -255,12 +255,7 @@ class KernelBody {
     Vector least[kBlocks];
     for (Vector& block : least) block = Fill(kHuge);
     const float* row = link.table + column;
-    // An integer, as it may run past the end of its table.
-    auto upcoming = reinterpret_cast<uintptr_t>(link.upcoming);
-    upcoming += sizeof(float) * column * rows;
     for (int i = 0; i < rows; ++i, row += link.width) {
-      __builtin_prefetch(reinterpret_cast<const void*>(upcoming));
-      upcoming += kBlocks * sizeof(Vector);
       for (int64_t b = 0; b < kBlocks; ++b) {
         least[b] = Min(least[b], Read(row + b * kWidth) + offer[i]);
       }

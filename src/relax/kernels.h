@@ -33,8 +33,6 @@ struct Site {
 struct Link {
   // One row of `width` floats for each label of the sender.
   const float* table;
-  // A table that the same pass needs soon, to fetch into the cache meanwhile.
-  const float* upcoming;
   // Where the receiver keeps this link's message; its labels and width.
   int64_t outbox;
   int labels;

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/types/span.h"
+#include "problem/hash_map.h"
 
 namespace shardlens {
 namespace {
@@ -73,7 +74,7 @@ void AddSites(const Domains& domains, const Labels& firsts, Layout& layout) {
 
 // Numbers the sites so that two with the same live labels share a number.
 std::vector<int> NumberLabelLists(const Layout& layout) {
-  absl::flat_hash_map<absl::Span<const int>, int> numbers;
+  HashMap<absl::Span<const int>, int> numbers;
   std::vector<int> number_of;
   for (const Site& site : layout.network.sites) {
     const absl::Span<const int> list(&layout.labels[site.row], site.labels);
@@ -102,7 +103,7 @@ void AddLinks(const Graph& graph, const Duals& duals, Layout& layout) {
     site_of[layout.nodes[s]] = static_cast<int>(s);
   }
   const std::vector<int> list_of = NumberLabelLists(layout);
-  absl::flat_hash_map<std::tuple<const float*, int, int>, size_t> known;
+  HashMap<std::tuple<const float*, int, int>, size_t> known;
   std::vector<std::pair<size_t, size_t>> copied;  // Link, offset in `tables`.
   // Arcs are in order of the other node, so each inbox fills in order too.
   std::vector<int64_t> received(network.sites.size());
@@ -121,7 +122,6 @@ void AddLinks(const Graph& graph, const Duals& duals, Layout& layout) {
       }
       network.links.push_back(
           {.table = arc.rows,
-           .upcoming = arc.rows,
            .outbox = other.inbox + received[t]++ * other.width,
            .labels = other.labels,
            .width = other.width});
@@ -134,22 +134,6 @@ void AddLinks(const Graph& graph, const Duals& duals, Layout& layout) {
   }
   for (const auto& [link, offset] : copied) {
     network.links[link].table = &layout.tables[offset];
-  }
-}
-
-void PlanPrefetches(Network& network) {
-  for (const bool forward : {true, false}) {
-    Link* earlier = nullptr;
-    for (size_t s = 0; s < network.sites.size(); ++s) {
-      const Site& site =
-          network.sites[forward ? s : network.sites.size() - 1 - s];
-      const int end = forward ? site.degree : site.earlier;
-      for (int k = forward ? site.earlier : 0; k < end; ++k) {
-        Link& link = network.links[site.first_link + k];
-        if (earlier != nullptr) earlier->upcoming = link.table;
-        earlier = &link;
-      }
-    }
   }
 }
 
@@ -195,7 +179,6 @@ Layout::Layout(const Domains& domains, const Duals& duals, Budget& budget) {
   fixed_cost = FixedCost(domains, firsts);
   AddSites(domains, firsts, *this);
   AddLinks(graph, duals, *this);
-  PlanPrefetches(network);
   AddLoads(domains, firsts, *this);
   budget.Spend(2000 + graph.total_labels() + 100 * std::ssize(arcs) +
                std::ssize(tables) + 3 * std::ssize(usages) +

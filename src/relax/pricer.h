@@ -7,66 +7,64 @@
 #ifndef SHARDLENS_RELAX_PRICER_H_
 #define SHARDLENS_RELAX_PRICER_H_
 
-#include <optional>
 #include <vector>
 
 #include "model/budget.h"
+#include "relax/curvature.h"
 #include "relax/layout.h"
 
 namespace shardlens {
 
 class Pricer {
  public:
-  // Prices will sum to at most `most_total`. `typical_cost` sizes the first
-  // steps, while there is no price to go by.
-  Pricer(const Layout& layout, const Kernels& kernels, double most_total,
-         double typical_cost);
+  // Prices will sum to at most `most_total`.
+  Pricer(const Layout& layout, const Kernels& kernels, double most_total);
 
+  // Scales prices from elsewhere down, if their sum is too large.
+  void Limit(std::vector<double>& prices) const;
   // One step, from the layout's current marginals at `temperature`.
   void Step(double temperature, std::vector<double>& prices, Budget& budget);
 
-  // At the last step: the worst expected overflow, as a share of the capacity.
+  // At the last step: the worst expected overflow, as a share of the usage
+  // that is in doubt.
   double overflow() const { return overflow_; }
-  int active() const { return (int)active_.size(); }
-  double damping_ = 0.5;
 
  private:
-  void FindExcess();
+  // A time point in the current step.
+  struct Coordinate {
+    double step;
+    double low;
+    double high;
+  };
+
+  void FindExcess(Budget& budget);
+  void AdaptBoldness();
   void ChooseActive(const std::vector<double>& prices);
-  void FindCurvature(double temperature);
-  void AddCurvature(const Site& site, std::span<const Load> loads,
-                    double temperature);
-  void SolveStep(const std::vector<double>& prices);
+  void SolveStep(const std::vector<double>& prices, Budget& budget);
+  void TakeStep(std::vector<double>& prices);
 
   const Layout& layout_;
   const Kernels& kernels_;
+  Curvature curvature_;
   double most_total_;
-  double least_total_ = 0;
+  // Sizes the first steps, while there is no price to go by.
+  double least_total_;
+  // Multiplies the Newton step. The curvature ignores how messages respond,
+  // so it can be off either way.
+  double boldness_ = 0.5;
   double overflow_ = 0;
-  int64_t ticks_ = 0;
 
-  // Per time point: expected usage less capacity; the number of active points
-  // before it; its last step; how far it may step, as a share of its price.
+  // Per time point: expected usage less capacity; its last step; how far it
+  // may step, as a share of its price.
   std::vector<double> excess_;
-  std::vector<int> rank_;
   std::vector<double> last_step_;
   std::vector<double> reach_;
-  double last_gain_ = 0;
 
-  // Over the active points.
+  // The time points of the current step, in order.
   std::vector<int> active_;
-  std::vector<double> curvature_;
-  std::vector<double> step_;
-  std::vector<double> slope_;
-  std::vector<double> low_;
-  std::vector<double> high_;
-
-  // Scratch for one site.
-  std::vector<const Load*> priced_loads_;
-  std::vector<int> corners_;
-  std::vector<int> likely_;
-  std::vector<double> jumps_;
-  std::vector<double> mean_;
+  std::vector<int> newcomers_;
+  std::vector<Coordinate> coordinates_;
+  std::vector<double> slopes_;
 };
 
 }  // namespace shardlens

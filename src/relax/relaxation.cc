@@ -13,17 +13,6 @@ double MostTotalPrice(const Graph& graph, const Techniques& techniques) {
                                : std::numeric_limits<double>::infinity();
 }
 
-// A thousandth of what the labels' costs spread over.
-double TypicalCost(const Layout& layout) {
-  double sum = 0;
-  for (const Site& site : layout.network.sites) {
-    const auto [least, most] = std::ranges::minmax(
-        std::span(layout.unpriced_costs).subspan(site.row, site.labels));
-    sum += most - least;
-  }
-  return 1 + sum * 1e-4;
-}
-
 }  // namespace
 
 const Kernels& KernelsFor(const Techniques& techniques) {
@@ -36,10 +25,10 @@ Relaxation::Relaxation(const Domains& domains, const Duals& duals,
     : kernels_(KernelsFor(techniques)),
       budget_(budget),
       layout_(domains, duals, budget),
-      pricer_(layout_, kernels_, MostTotalPrice(domains.graph(), techniques),
-              TypicalCost(layout_)),
+      pricer_(layout_, kernels_, MostTotalPrice(domains.graph(), techniques)),
       prices_(duals.prices),
       price_sums_(prices_.size() + 1) {
+  pricer_.Limit(prices_);
   Charge();
 }
 
@@ -71,7 +60,7 @@ void Relaxation::Anneal(double from, double to, int rounds) {
     Sweep(temperature);
     kernels_.marginalize(layout_.network, static_cast<float>(temperature));
     budget_.Spend(200 + std::ssize(layout_.labels) / 2);
-    if (layout_.loads.empty()) continue;
+    if (prices_.empty()) continue;
     pricer_.Step(temperature, prices_, budget_);
     Charge();
   }

@@ -14,6 +14,14 @@ namespace {
 
 constexpr int64_t kMaxOpenBytes = int64_t{96} << 20;
 constexpr size_t kMaxRankToDive = 64;
+// A graph is reduced again once less than this share of its labels is left.
+constexpr double kShareToShrink = 0.4;
+// Rounds of the relaxation: after reducing, per subproblem, and per
+// certificate.
+constexpr int kWarmingRounds = 60;
+constexpr int kRounds = 30;
+constexpr int kCoolingRounds = 6;
+constexpr double kGoodEnoughProduct = 0.05;
 
 // Carries prices over to a graph with fewer time points: each goes to the
 // first point that is not earlier, or else to the last.
@@ -101,8 +109,8 @@ BranchAndBound::SubproblemPtr BranchAndBound::Pop() {
 double BranchAndBound::Temperature(const Subproblem& subproblem) const {
   if (!cutoff_) return warm_temperature_;
   const double gap = std::max(1.0, ToDouble(*cutoff_ - subproblem.bound));
-  return std::min(1.0 * warm_temperature_,
-                  1.0 * gap / (1 + subproblem.domains.graph().edge_count()));
+  return std::min(warm_temperature_,
+                  gap / (1 + subproblem.domains.graph().edge_count()));
 }
 
 void BranchAndBound::Consider(const Subproblem& subproblem,
@@ -134,7 +142,8 @@ bool BranchAndBound::Shrink(Subproblem& subproblem) {
   // The messages are lost, so they must be warmed up again.
   Relaxation relaxation(subproblem.domains, subproblem.duals, techniques_,
                         budget_);
-  relaxation.Anneal(3 * warm_temperature_, Temperature(subproblem), (int)60);
+  relaxation.Anneal(3 * warm_temperature_, Temperature(subproblem),
+                    kWarmingRounds);
   relaxation.Store(subproblem.duals);
   return true;
 }
@@ -152,14 +161,14 @@ BranchAndBound::SubproblemPtr BranchAndBound::Evaluate(
   if (budget_.stopped()) return subproblem;
   const double temperature = Temperature(*subproblem);
   Relaxation relaxation(domains, subproblem->duals, techniques_, budget_);
-  relaxation.Anneal(2 * temperature, temperature, (int)30);
+  relaxation.Anneal(2 * temperature, temperature, kRounds);
   relaxation.Store(subproblem->duals);
   Consider(*subproblem,
            Rounding(domains, relaxation.layout(), budget_).Finish(random_));
   subproblem->dichotomies = ProposeDichotomies(relaxation.layout(), budget_);
 
   // Children start from the smooth duals; only the certificate gets sharp ones.
-  relaxation.Anneal(temperature, temperature / 10, (int)6);
+  relaxation.Anneal(temperature, temperature / 10, kCoolingRounds);
   relaxation.Sharpen(3);
   Duals sharp(domains.graph());
   relaxation.Store(sharp);
@@ -205,7 +214,7 @@ void BranchAndBound::Branch(const Subproblem& parent) {
       best_product = product;
       best = {std::move(inside), std::move(outside)};
     }
-    if (budget_.stopped() || best_product > 0.05) break;
+    if (budget_.stopped() || best_product > kGoodEnoughProduct) break;
   }
   Push(std::move(best.second));
   Push(std::move(best.first));
@@ -216,7 +225,7 @@ void BranchAndBound::Step(std::optional<Wide> cutoff) {
   SubproblemPtr subproblem = Pop();
   if (IsHopeless(subproblem->bound)) return;
   const Domains& domains = subproblem->domains;
-  if (domains.total_size() < 0.4 * domains.graph().total_labels() &&
+  if (domains.total_size() < kShareToShrink * domains.graph().total_labels() &&
       !Shrink(*subproblem)) {
     return;
   }

@@ -9,106 +9,121 @@
 namespace shardlens {
 namespace {
 
-constexpr size_t kMaxWatched = 256;
+constexpr size_t kMaxWatched = 128;
+// How many trades outlive an exchange.
+constexpr size_t kTradesKept = 1500;
+constexpr int kKnapsackSteps = 300;
+// Each failed attempt has found one more time point to watch.
 constexpr int kMaxAttempts = 4;
+// Repairs get dearer step by step, so that cheap ones have time to turn up.
+constexpr double kRepairRateGrowth = 1.5;
+constexpr double kMostRepairCost = 1e24;
+
+void DropOutdatedTrades(Workspace& workspace) {
+  std::vector<Trade>& trades = workspace.trades;
+  for (Trade& trade : trades) {
+    std::erase_if(trade, [&](Change change) {
+      return workspace.state.label(change.node) == change.label;
+    });
+  }
+  std::erase_if(trades, [](const Trade& trade) { return trade.empty(); });
+  std::ranges::sort(trades);
+  trades.erase(std::ranges::unique(trades).begin(), trades.end());
+  workspace.budget.Spend(500 * std::ssize(trades));
+}
 
 }  // namespace
-
-Exchange::Exchange(const Workspace& workspace)
-    : trades_at_(workspace.graph.node_count()) {}
 
 void Exchange::Watch(int time) {
   const auto at = std::ranges::lower_bound(watched_, time);
   if (at == watched_.end() || *at != time) watched_.insert(at, time);
 }
 
-// Drops outdated trades, and moves the most promising to the front: those that
-// lose least at the memory prices, for the amount of memory that they move.
-size_t Exchange::SelectTrades(Workspace& workspace) {
-  State& state = workspace.state;
-  std::vector<Trade>& trades = workspace.trades;
-  for (Trade& trade : trades) {
-    std::erase_if(trade, [&](Change change) {
-      return state.label(change.node) == change.label;
-    });
+void Exchange::WatchTightTimes(const Workspace& workspace) {
+  const Timeline& timeline = workspace.state.timeline();
+  std::vector<std::pair<Wide, int>> by_slack;
+  for (int time = 0; time < workspace.graph.time_count(); ++time) {
+    if (workspace.prices.prices()[time] > 0 ||
+        std::ranges::binary_search(watched_, time)) {
+      by_slack.emplace_back(-timeline.Excess(time), time);
+    }
   }
-  std::erase_if(trades, [](const Trade& trade) { return trade.empty(); });
-  std::ranges::sort(trades);
-  trades.erase(std::ranges::unique(trades).begin(), trades.end());
+  std::ranges::sort(by_slack);
+  by_slack.resize(std::min(by_slack.size(), kMaxWatched));
+  watched_.clear();
+  for (const auto& [slack, time] : by_slack) Watch(time);
+  Watch(timeline.WorstTime());
+}
 
+// Ranks the trades, with noise, by what they lose at the memory prices for the
+// amount of memory that they move. Moving far more than is spare adds nothing.
+void Exchange::SelectTrades(Workspace& workspace) {
+  DropOutdatedTrades(workspace);
+  State& state = workspace.state;
+  Random& random = workspace.random;
   double spare = 0;
   for (const int time : watched_) {
     spare += workspace.prices.prices()[time] *
              std::abs(ToDouble(state.timeline().Excess(time)));
   }
-  std::vector<std::tuple<double, double, size_t>> ranked;
-  const double spread = workspace.random.LogUniform(0.01, 1);
-  const bool repairing = state.timeline().overflow() > 0;
-  for (size_t i = 0; i < trades.size(); ++i) {
-    const double cost = ToDouble(state.CostChange(trades[i]));
-    double charge = 0;
-    for (const auto [node, label] : trades[i]) {
-      const std::span<const double> charges = workspace.prices.Charges(node);
-      charge += charges[label] - charges[state.label(node)];
-    }
-    const double loss = cost + charge;
+  const double noise = random.LogUniform(0.01, 1);
+  // A repair may need memory that has no price yet, so some go unranked.
+  const double unranked = state.timeline().overflow() > 0 ? 0.2 : 0;
+  std::vector<std::tuple<double, size_t, double>> ranked;
+  for (const Trade& trade : workspace.trades) {
+    const double cost = ToDouble(state.CostChange(trade));
+    const double charge = workspace.Charge(trade);
+    const double moved =
+        std::min(std::abs(charge), 2 * spare) + 1e-3 * spare + 1;
     const double rank =
-        loss / (std::min(std::abs(charge), 2 * spare) + 1e-3 * spare + 1);
-    ranked.emplace_back((rank + spread) * (0.2 + workspace.random.Uniform()),
-                        cost, i);
-    if (repairing && workspace.random.Chance(0.2))
-      std::get<0>(ranked.back()) = 0;
+        ((cost + charge) / moved + noise) * (0.2 + random.Uniform());
+    ranked.emplace_back(random.Chance(unranked) ? 0 : rank, ranked.size(),
+                        cost);
   }
-  workspace.budget.Spend(400 * std::ssize(trades));
   std::ranges::sort(ranked);
-  ranked.resize(std::min<size_t>(ranked.size(), (size_t)1500));
+  ranked.resize(std::min(ranked.size(), kTradesKept));
+
+  const auto items = static_cast<size_t>(random.LogUniform(100, 1000));
   std::vector<Trade> kept;
   knapsack_.costs.clear();
-  for (const auto& [rank, cost, i] : ranked) {
-    kept.push_back(std::move(trades[i]));
-    knapsack_.costs.push_back(cost);
+  for (const auto& [rank, i, cost] : ranked) {
+    kept.push_back(std::move(workspace.trades[i]));
+    if (kept.size() <= items) knapsack_.costs.push_back(cost);
   }
-  trades = std::move(kept);
-  knapsack_.costs.resize(std::min<size_t>(
-      trades.size(), (size_t)workspace.random.LogUniform(100, 1000)));
-  return knapsack_.costs.size();
+  workspace.trades = std::move(kept);
 }
 
 void Exchange::AddUsages(Workspace& workspace) {
-  const Graph& graph = workspace.graph;
   const size_t count = knapsack_.costs.size();
   const size_t dimensions = watched_.size();
-  std::vector<int> rank(graph.time_count() + 1);
+  std::vector<int> rank(workspace.graph.time_count() + 1);
   for (const int time : watched_) rank[time + 1] = 1;
   std::partial_sum(rank.begin(), rank.end(), rank.begin());
   knapsack_.usages.resize(dimensions);
   for (std::vector<float>& usages : knapsack_.usages) usages.resize(count);
+
   std::vector<double> jumps;
-  double cost_scale = 1;
-  double usage_scale = 1;
+  double all_costs = 1;
+  double all_usages = 1;
   for (size_t i = 0; i < count; ++i) {
     jumps.assign(dimensions + 1, 0);
-    for (const auto [node, label] : workspace.trades[i]) {
-      for (const Segment& segment : graph.segments(node)) {
-        const Wide* usages = graph.usages(segment);
-        const double amount =
-            ToDouble(usages[label] - usages[workspace.state.label(node)]);
-        jumps[rank[segment.begin]] += amount;
-        jumps[rank[segment.end]] -= amount;
-      }
-      workspace.budget.Spend(20 + 5 * std::ssize(graph.segments(node)));
-    }
+    workspace.ForEachUsageChange(workspace.trades[i],
+                                 [&](const Segment& segment, double amount) {
+                                   jumps[rank[segment.begin]] += amount;
+                                   jumps[rank[segment.end]] -= amount;
+                                 });
     double usage = 0;
     for (size_t d = 0; d < dimensions; ++d) {
       knapsack_.usages[d][i] = static_cast<float>(usage += jumps[d]);
-      usage_scale += std::abs(usage);
+      all_usages += std::abs(usage);
     }
-    cost_scale += std::abs(knapsack_.costs[i]);
+    all_costs += std::abs(knapsack_.costs[i]);
   }
+
   const double total = workspace.prices.total();
   const double least_worth =
       total > 0 ? 0.05 * total / static_cast<double>(dimensions)
-                : cost_scale / usage_scale;
+                : all_costs / all_usages;
   knapsack_.room.clear();
   knapsack_.worth.clear();
   for (const int time : watched_) {
@@ -116,7 +131,7 @@ void Exchange::AddUsages(Workspace& workspace) {
         -ToDouble(workspace.state.timeline().Excess(time)));
     knapsack_.worth.push_back(workspace.prices.prices()[time] + least_worth);
   }
-  workspace.budget.Spend(3 * count * dimensions + graph.time_count());
+  workspace.budget.Spend(3 * count * dimensions + rank.size());
 }
 
 // Two trades conflict if they share a node or an edge.
@@ -151,41 +166,28 @@ void Exchange::AddConflicts(Workspace& workspace) {
   }
 }
 
-// The points with the least slack for their price.
-void Exchange::WatchTightTimes(Workspace& workspace) {
-  const Timeline& timeline = workspace.state.timeline();
-  std::vector<std::pair<double, int>> tight;
-  for (int time = 0; time < workspace.graph.time_count(); ++time) {
-    if (workspace.prices.prices()[time] > 0 ||
-        std::ranges::binary_search(watched_, time)) {
-      tight.emplace_back(-ToDouble(timeline.Excess(time)), time);
-    }
-  }
-  std::ranges::sort(tight);
-  tight.resize(std::min<size_t>(tight.size(), (size_t)128));
-  watched_.clear();
-  for (const auto& [slack, time] : tight) Watch(time);
-  Watch(timeline.WorstTime());
-}
-
 void Exchange::Run(Workspace& workspace) {
   State& state = workspace.state;
-  WatchTightTimes(workspace);
   const Score before = state.score();
-  // Repairs get dearer step by step, so that cheap ones have time to turn up.
-  if (before.overflow > 0)
-    workspace.repair_rate =
-        std::min(1e24 / ToDouble(before.overflow), workspace.repair_rate * 1.5);
-  if (SelectTrades(workspace) == 0) return;
-  AddConflicts(workspace);
   knapsack_.overflow_cost =
-      before.overflow > 0
-          ? workspace.repair_rate
-          : ToDouble(workspace.graph.overflow_cost().value_or(0));
+      ToDouble(workspace.graph.overflow_cost().value_or(0));
+  if (before.overflow > 0) {
+    // However small the overflow, ending it is worth an average node's cost.
+    const double least = ToDouble(before.cost - workspace.graph.offset()) /
+                         workspace.graph.node_count();
+    const double overflow = ToDouble(before.overflow);
+    knapsack_.overflow_cost = workspace.repair_rate = std::min(
+        kMostRepairCost / overflow,
+        std::max(least / overflow, workspace.repair_rate * kRepairRateGrowth));
+  }
+  WatchTightTimes(workspace);
+  SelectTrades(workspace);
+  if (knapsack_.costs.empty()) return;
+  AddConflicts(workspace);
   for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
     AddUsages(workspace);
-    const std::vector<int> chosen =
-        SolveKnapsack(knapsack_, (int)300, workspace.random, workspace.budget);
+    const std::vector<int> chosen = SolveKnapsack(
+        knapsack_, kKnapsackSteps, workspace.random, workspace.budget);
     if (chosen.empty()) return;
     for (const int i : chosen) state.Apply(workspace.trades[i]);
     Watch(state.timeline().WorstTime());

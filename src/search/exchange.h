@@ -14,20 +14,22 @@ namespace shardlens {
 
 class Exchange : public Move {
  public:
-  explicit Exchange(const Workspace& workspace);
+  explicit Exchange(const Graph& graph) : trades_at_(graph.node_count()) {}
 
+  // The graph must have a time point.
   void Run(Workspace& workspace) override;
 
  private:
   void Watch(int time);
-  void WatchTightTimes(Workspace& workspace);
-  size_t SelectTrades(Workspace& workspace);
+  void WatchTightTimes(const Workspace& workspace);
+  void SelectTrades(Workspace& workspace);
   void AddUsages(Workspace& workspace);
   void AddConflicts(Workspace& workspace);
 
   // The time points that the knapsack has dimensions for, in order: those with
   // a price, and those that an exchange has overflowed.
   std::vector<int> watched_;
+  // Its items are the first of the workspace's trades.
   Knapsack knapsack_;
   std::vector<std::vector<int>> trades_at_;
 };

@@ -8,6 +8,9 @@
 namespace shardlens {
 namespace {
 
+// For how many steps, at most, a flip may not be undone.
+constexpr int kLongestTenure = 10;
+
 class TabuSearch {
  public:
   TabuSearch(const Knapsack& knapsack, Random& random, Budget& budget)
@@ -25,8 +28,9 @@ class TabuSearch {
         credit_(random.Chance(0.5) ? random.Uniform() : 0) {
     for (const std::vector<float>& usages : knapsack.usages) {
       float largest = 0;
-      for (const float usage : usages)
+      for (const float usage : usages) {
         largest = std::max(largest, std::abs(usage));
+      }
       largest_.push_back(largest);
     }
     for (double& penalty : penalties_) penalty *= 1.5;
@@ -40,7 +44,7 @@ class TabuSearch {
       const int item = ChooseFlip(step);
       if (item < 0) continue;
       Flip(item);
-      tabu_until_[item] = step + random_.Between(2, (int)10);
+      tabu_until_[item] = step + random_.Between(2, kLongestTenure);
       AdaptPenalties();
       if (const auto quality = Quality(); quality < best) {
         best = quality;
@@ -107,6 +111,7 @@ class TabuSearch {
     }
   }
 
+  // Overflow grows dearer while it lasts, and cheaper while there is none.
   void AdaptPenalties() {
     for (size_t d = 0; d < room_.size(); ++d) {
       const double worth = knapsack_.worth[d];

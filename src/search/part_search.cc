@@ -14,13 +14,27 @@ namespace {
 // it would catch up within this many.
 constexpr int kMaxRivalPasses = 16;
 constexpr double kPassesToCatchUp = 4;
+// A rival is close if it is behind by less than this share of the cost.
+constexpr double kCloseShare = 0.015;
+// A dive is given up when its bound passes this multiple of the best cost.
+constexpr double kDiveCutoff = 1.02;
+constexpr int kRediveRounds = 20;
+// The first plans gain so much that they say nothing about what pays.
+constexpr double kMostCountedGain = 0.003;
 // Branching closes the gap only on graphs with few undecided nodes.
 constexpr int kMaxNodesForBranching = 1500;
 constexpr int64_t kBranchingTurn = 20 * kTicksPerMillisecond;
+constexpr double kBranchingShare = 12;
+
+// Of the work, while nothing gains; in the order of `PartSearch::Activity`.
+std::vector<double> Shares(bool proves, const Techniques& techniques) {
+  return {1.5, techniques.Has(Technique::kRedive) ? 1.0 : 0, 0.7,
+          proves ? 0.5 : 0.1, 0};
+}
 
 }  // namespace
 
-PartSearch::PartSearch(const Graph& graph, bool proves,
+PartSearch::PartSearch(const Graph& graph, bool proves, Labels hint,
                        const Techniques& techniques, Random& random,
                        Budget& budget)
     : graph_(graph),
@@ -28,10 +42,10 @@ PartSearch::PartSearch(const Graph& graph, bool proves,
       random_(random),
       budget_(budget),
       proves_(proves),
+      hint_(std::move(hint)),
       pass_ticks_(3000 * int64_t{graph.node_count()} +
                   500 * int64_t{graph.edge_count()}),
-      portfolio_({1.5, techniques.Has(Technique::kRedive) ? 1.0 : 0, 0.7,
-                  proves ? 0.5 : 0.1, 0}),
+      portfolio_(Shares(proves, techniques)),
       root_(graph, techniques, budget) {}
 
 std::optional<Wide> PartSearch::Cutoff() const {
@@ -66,7 +80,7 @@ void PartSearch::Compete(Labels labels, Duals duals, int64_t patience) {
     const double behind = ToDouble(after.cost - best_->score().cost);
     const double pace = std::abs(ToDouble(before.cost - after.cost));
     const bool close =
-        behind < 0.015 * root_.total_scale() * (after.valid() ? 1 : 3) &&
+        behind < kCloseShare * root_.total_scale() * (after.valid() ? 1 : 3) &&
         budget_.spent() - start < patience;
     if (!close && pace * kPassesToCatchUp <= behind) break;
   }
@@ -81,7 +95,7 @@ DiveStyle PartSearch::DrawStyle() {
           .tolerance = root_.total_scale() * random_.LogUniform(0.005, 0.03),
           .draws = random_.Below(5),
           .memory_weight = random_.LogUniform(0.03, 3),
-          .cutoff = cutoff ? ToDouble(*cutoff) * 1.02 : HUGE_VAL};
+          .cutoff = cutoff ? ToDouble(*cutoff) * kDiveCutoff : HUGE_VAL};
 }
 
 void PartSearch::FreshDive() {
@@ -116,12 +130,12 @@ void PartSearch::Redive() {
   const int64_t start = budget_.spent();
   {
     Relaxation relaxation(domains, duals, techniques_, budget_);
-    relaxation.Anneal(3 * style.temperature, style.temperature, (int)20);
+    relaxation.Anneal(3 * style.temperature, style.temperature, kRediveRounds);
     relaxation.Store(duals);
   }
   Labels labels = Dive(domains, style, techniques_, duals, random_, budget_);
   // A small region's relaxation knows little about prices elsewhere.
-  if (size < count * 0.5) duals.prices = best_->prices();
+  if (size < count / 2) duals.prices = best_->prices();
   Compete(std::move(labels), std::move(duals), (budget_.spent() - start) / 2);
 }
 
@@ -136,8 +150,7 @@ void PartSearch::Branch() {
   }
   std::optional<Labels> labels = tree_->TakeFound();
   if (!labels && !tree_->finished() && random_.Chance(0.3)) {
-    DiveStyle style = DrawStyle();
-    labels = tree_->DiveBelow(style);
+    labels = tree_->DiveBelow(DrawStyle());
   }
   if (!labels) return;
   Duals duals = root_.duals();
@@ -151,7 +164,8 @@ void PartSearch::ShareOutProving() {
   for (int node = 0; node < graph_.node_count(); ++node) {
     if (root_.promising().size(node) > 1) ++undecided;
   }
-  if (undecided <= 1500) portfolio_.SetShare(kBranch, 12);
+  if (undecided <= kMaxNodesForBranching)
+    portfolio_.SetShare(kBranch, kBranchingShare);
 }
 
 void PartSearch::RunNextActivity() {
@@ -176,9 +190,8 @@ void PartSearch::RunNextActivity() {
       Branch();
       break;
   }
-  // The first plans gain so much that they say nothing about what pays.
   const double gain = std::clamp(ToDouble(before.cost - best_->score().cost),
-                                 0.0, 0.003 * root_.total_scale());
+                                 0.0, kMostCountedGain * root_.total_scale());
   portfolio_.Record(activity, budget_.spent() - start, gain);
 }
 
@@ -187,6 +200,7 @@ Findings PartSearch::Step(const PartPlanPtr& shared) {
   if (steps_ == 0) rough = root_.Survey(random_);
   if (std::exchange(last_shared_, shared) != shared) Adopt(*shared);
   if (rough) {
+    if (!hint_.empty()) Compete(std::move(hint_), root_.duals(), 0);
     Compete(std::move(*rough), root_.duals(), 0);
   } else if (steps_ == 1) {
     root_.Settle();
@@ -202,6 +216,8 @@ Findings PartSearch::Step(const PartPlanPtr& shared) {
       .closed = root_.exhausted() || (tree_ && tree_->finished())};
   if (tree_ && !findings.closed)
     findings.bound = std::max(findings.bound, tree_->bound());
+  if (const std::optional<Wide> cutoff = Cutoff())
+    findings.closed |= findings.bound >= *cutoff;
   if (best_->score() < shared->score) {
     findings.plan = std::make_shared<PartPlan>(
         PartPlan{best_->labels(), best_->score(), best_->prices()});

@@ -44,8 +44,9 @@ struct Findings {
 class PartSearch {
  public:
   // Of the searches of one part, the one that `proves` works on the bound.
-  PartSearch(const Graph& graph, bool proves, const Techniques& techniques,
-             Random& random, Budget& budget);
+  // `hint` is a plan to begin from, valid or not; it may be empty.
+  PartSearch(const Graph& graph, bool proves, Labels hint,
+             const Techniques& techniques, Random& random, Budget& budget);
 
   // Does a little work: at most about a second's. `shared` is the best plan
   // that any thread has reported, which may not be valid. Not to be called
@@ -70,6 +71,7 @@ class PartSearch {
   Random& random_;
   Budget& budget_;
   bool proves_;
+  Labels hint_;
   // About the ticks in which polishing visits each node a few times.
   int64_t pass_ticks_;
   int steps_ = 0;

@@ -4,6 +4,17 @@
 #include <utility>
 
 namespace shardlens {
+namespace {
+
+// Of the work, while no move gains; in the order of `Polisher::Run`.
+std::vector<double> Shares(const Graph& graph, const Techniques& techniques) {
+  return {
+      techniques.Has(Technique::kFineTune) ? 0.15 : 0,
+      techniques.Has(Technique::kRestructure) ? 1.0 : 0,
+      techniques.Has(Technique::kExchange) && graph.time_count() > 0 ? 0.6 : 0};
+}
+
+}  // namespace
 
 Polisher::Polisher(const Graph& graph, Labels labels, Duals duals,
                    const Techniques& techniques, Random& random, Budget& budget)
@@ -11,12 +22,8 @@ Polisher::Polisher(const Graph& graph, Labels labels, Duals duals,
                  budget),
       fine_tune_(workspace_),
       restructure_(workspace_),
-      exchange_(workspace_),
-      portfolio_({techniques.Has(Technique::kFineTune) ? 0.15 : 0,
-                  techniques.Has(Technique::kRestructure) ? 1.0 : 0,
-                  techniques.Has(Technique::kExchange) && graph.time_count() > 0
-                      ? 0.6
-                      : 0}) {}
+      exchange_(graph),
+      portfolio_(Shares(graph, techniques)) {}
 
 void Polisher::Run(int64_t ticks) {
   const std::array<Move*, 3> moves = {&fine_tune_, &restructure_, &exchange_};

@@ -1,11 +1,22 @@
 #include "search/restructure.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "relax/relaxation.h"
 #include "search/region.h"
 
 namespace shardlens {
+namespace {
+
+constexpr double kSmallestRegion = 16;
+constexpr int kFewestLabels = 4;
+// Tables have up to 2^bits cells. Many small solves gain more than few large.
+constexpr int kLeastTableBits = 5;
+constexpr int kMostTableBits = 9;
+constexpr int kFusionTableBits = 11;
+
+}  // namespace
 
 Restructure::Restructure(const Workspace& workspace)
     : order_(workspace.graph),
@@ -23,8 +34,9 @@ void Restructure::ChooseLabels(Workspace& workspace, double locality,
   const int current = workspace.state.label(node);
   variable.labels[0] = current;
   if (count == variable.count) {
-    for (int i = 1; i < count; ++i)
+    for (int i = 1; i < count; ++i) {
       variable.labels[i] = i <= current ? i - 1 : i;
+    }
     return;
   }
   const std::span<const double> charges = prices_.Charges(node);
@@ -35,7 +47,7 @@ void Restructure::ChooseLabels(Workspace& workspace, double locality,
   }
   for (const Arc& arc : graph.arcs(node)) {
     const float* row = graph.reverse(arc).Row(workspace.state.label(arc.other));
-    const float* message = &workspace.duals.messages[arc.first_slot];
+    const float* message = &workspace.messages[arc.first_slot];
     const float weight =
         is_free_[arc.other] != 0 ? static_cast<float>(locality) : 1;
     for (int i = 0; i < count; ++i) {
@@ -67,9 +79,9 @@ void Restructure::Run(Workspace& workspace) {
   const Graph& graph = workspace.graph;
   Random& random = workspace.random;
   workspace.DrawPrices(prices_);
-  const int size =
-      static_cast<int>(random.LogUniform(16, 2.0 * graph.node_count()));
-  const int most_labels = random.Between((int)4, kLanes);
+  const int size = static_cast<int>(
+      random.LogUniform(kSmallestRegion, 2.0 * graph.node_count()));
+  const int most_labels = random.Between(kFewestLabels, kLanes);
   const int seed = random.Chance(0.5) ? PickHub(graph, random)
                                       : random.Below(graph.node_count());
   variables_.clear();
@@ -79,12 +91,13 @@ void Restructure::Run(Workspace& workspace) {
         {.node = node,
          .count = std::min(most_labels, graph.label_count(node))});
   }
-  order_.Arrange(variables_, random.Between((int)5, (int)9), random,
-                 workspace.budget);
+  order_.Arrange(variables_, random.Between(kLeastTableBits, kMostTableBits),
+                 random, workspace.budget);
   for (const Variable& variable : variables_) is_free_[variable.node] = 1;
   const double locality = random.Chance(0.4) ? 0 : random.LogUniform(0.01, 1);
-  for (Variable& variable : variables_)
+  for (Variable& variable : variables_) {
     ChooseLabels(workspace, locality, variable);
+  }
   for (const Variable& variable : variables_) is_free_[variable.node] = 0;
   Solve(workspace);
 }
@@ -98,7 +111,8 @@ void Restructure::Fuse(Workspace& workspace, const Labels& other) {
     variables_.push_back(
         {.node = node, .count = 2, .labels = {current, other[node]}});
   }
-  order_.Arrange(variables_, (int)11, workspace.random, workspace.budget);
+  order_.Arrange(variables_, kFusionTableBits, workspace.random,
+                 workspace.budget);
   Solve(workspace);
 }
 

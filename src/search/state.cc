@@ -65,13 +65,11 @@ void State::Apply(std::span<Change> changes) {
   budget_->Spend(ticks);
 }
 
-bool State::ApplyIfBetter(std::span<Change> changes) {
+void State::ApplyUnlessWorse(std::span<Change> changes) {
   const Score before = score();
   Apply(changes);
-  if (score() < before) return true;
-  Apply(changes);
-  assert(score() == before);
-  return false;
+  if (before < score()) Apply(changes);
+  assert(score() <= before);
 }
 
 }  // namespace shardlens

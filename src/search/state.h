@@ -48,8 +48,8 @@ class State {
   Wide CostChange(std::span<const Change> changes);
   // Leaves in `changes` what undoes them.
   void Apply(std::span<Change> changes);
-  // Applies them only if that improves the score.
-  bool ApplyIfBetter(std::span<Change> changes);
+  // The same, unless that would make the score worse.
+  void ApplyUnlessWorse(std::span<Change> changes);
 
  private:
   const Graph* graph_;

@@ -1,6 +1,7 @@
 #include "search/workspace.h"
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 #include <utility>
 
@@ -8,6 +9,13 @@ namespace shardlens {
 namespace {
 
 constexpr size_t kMaxTrades = 8192;
+// How far a price moves toward the one at which a refused piece breaks even.
+constexpr double kRaiseRate = 0.6;
+constexpr double kDiscountRate = 0.3;
+// A discount scans the time axis, and one call's pieces mostly agree.
+constexpr int kMaxDiscounts = 2;
+// The first repair rate, as a share of the sum of the prices.
+constexpr double kFirstRepairRate = 0.3;
 
 std::vector<Trade> ConnectedPieces(const Graph& graph,
                                    std::vector<Change> changes) {
@@ -37,7 +45,7 @@ std::vector<Trade> ConnectedPieces(const Graph& graph,
 
 }  // namespace
 
-Workspace::Workspace(const Graph& searched, Labels labels, Duals start,
+Workspace::Workspace(const Graph& searched, Labels labels, Duals duals,
                      const Techniques& enabled, Random& generator,
                      Budget& meter)
     : graph(searched),
@@ -45,114 +53,117 @@ Workspace::Workspace(const Graph& searched, Labels labels, Duals start,
       random(generator),
       budget(meter),
       state(graph, std::move(labels), budget),
-      duals(std::move(start)),
+      messages(std::move(duals.messages)),
       prices(graph, budget) {
-  prices.Set(duals.prices);
+  prices.Set(std::move(duals.prices));
   repair_rate = prices.total() > 0
-                    ? 0.3 * prices.total()
+                    ? kFirstRepairRate * prices.total()
                     : 1 / (1 + ToDouble(state.timeline().overflow()));
 }
 
 double Workspace::Charge(const Trade& trade) {
   double charge = 0;
   for (const auto [node, label] : trade) {
-    charge +=
-        prices.Charges(node)[label] - prices.Charges(node)[state.label(node)];
+    const std::span<const double> charges = prices.Charges(node);
+    charge += charges[label] - charges[state.label(node)];
   }
   return charge;
 }
 
-void Workspace::Discount(const Trade& trade, double share,
-                         std::vector<double>& adjusted) {
+std::vector<double>& Workspace::AdjustedPrices() {
+  if (adjusted_.empty()) adjusted_ = prices.prices();
+  return adjusted_;
+}
+
+// The prices make a dearer plan look better. Lowers them where `saver` frees
+// memory, and most where the plan has room to spare already.
+void Workspace::Discount(const Trade& saver, double share) {
   std::vector<double> jumps(graph.time_count() + 1);
-  for (const auto [node, label] : trade) {
-    for (const Segment& segment : graph.segments(node)) {
-      const double amount = ToDouble(graph.usages(segment)[label] -
-                                     graph.usages(segment)[state.label(node)]);
-      jumps[segment.begin] += amount;
-      jumps[segment.end] -= amount;
-    }
-  }
+  ForEachUsageChange(saver, [&](const Segment& segment, double amount) {
+    jumps[segment.begin] += amount;
+    jumps[segment.end] -= amount;
+  });
+  std::vector<double>& adjusted = AdjustedPrices();
   double usage = 0;
   for (int time = 0; time < graph.time_count(); ++time) {
     usage += jumps[time];
-    if (usage < 0 && adjusted[time] > 0) {
-      const double slack = -ToDouble(state.timeline().Excess(time));
-      if (slack >= 0)
-        adjusted[time] *= 1 - share * std::min(1.0, 0.1 + slack / -usage);
-    }
+    if (usage >= 0 || adjusted[time] == 0) continue;
+    const double slack = -ToDouble(state.timeline().Excess(time));
+    if (slack >= 0)
+      adjusted[time] *= 1 - share * std::min(1.0, 0.1 + slack / -usage);
   }
-  budget.Spend(2 * graph.time_count());
+  budget.Spend(2 * int64_t{graph.time_count()});
 }
 
-void Workspace::Absorb(const std::vector<Change>& changes) {
-  std::vector<Trade> pieces = ConnectedPieces(graph, changes);
+// Applies a piece that saves cost, if it fits. If not, and it would still make
+// a `profit` at the prices, raises the price where it overflows.
+bool Workspace::TryGain(Trade& gainer, double profit) {
+  const Score before = state.score();
+  state.Apply(gainer);
+  if (state.score() < before) return true;
+  const Timeline& timeline = state.timeline();
+  const int time = timeline.overflow() > 0 ? timeline.WorstTime() : -1;
+  const Wide excess = time < 0 ? 0 : timeline.Excess(time);
+  state.Apply(gainer);
+  if (time >= 0 && profit > 0 && excess > timeline.Excess(time)) {
+    const double rise =
+        kRaiseRate * profit / ToDouble(excess - timeline.Excess(time));
+    double& price = AdjustedPrices()[time];
+    price = std::max(price, prices.prices()[time] + rise);
+  }
+  return false;
+}
+
+void Workspace::Keep(Trade trade) {
+  if (trades.size() < kMaxTrades) {
+    trades.push_back(std::move(trade));
+  } else {
+    trades[random.Below(kMaxTrades)] = std::move(trade);
+  }
+}
+
+void Workspace::Absorb(std::vector<Change> changes) {
   budget.Spend(150 * std::ssize(changes));
-  // Memory is spent first where it buys most; what frees it comes before all.
-  std::vector<std::tuple<double, size_t, double>> gains;
-  std::vector<double> adjusted;
+  std::vector<Trade> pieces = ConnectedPieces(graph, std::move(changes));
+  // Charge per cost saved, piece, profit: memory goes first where it buys most.
+  std::vector<std::tuple<double, size_t, double>> gainers;
   int discounts = 0;
   for (size_t i = 0; i < pieces.size(); ++i) {
-    const double cost = ToDouble(state.CostChange(pieces[i]));
-    const double charge = Charge(pieces[i]);
+    Trade& piece = pieces[i];
+    const double cost = ToDouble(state.CostChange(piece));
+    const double charge = Charge(piece);
+    if (cost < 0) {
+      gainers.emplace_back(charge / -cost, i, -cost - charge);
+      continue;
+    }
     if (cost == 0 && charge <= 0) {
-      // A free step across a plateau.
-      const Score before = state.score();
-      state.Apply(pieces[i]);
-      if (before < state.score()) state.Apply(pieces[i]);
-      if (charge == 0) pieces[i].clear();
-    } else if (cost < 0) {
-      gains.emplace_back(charge / -cost, i, -cost - charge);
-    } else if (cost + charge < 0 && 0.3 > 0 && discounts++ < 2) {
-      if (adjusted.empty()) adjusted = prices.prices();
-      Discount(pieces[i], 0.3 * (cost + charge) / charge, adjusted);
+      state.ApplyUnlessWorse(piece);
+      if (charge == 0) continue;
+    } else if (cost + charge < 0 && discounts++ < kMaxDiscounts) {
+      Discount(piece, kDiscountRate * (cost + charge) / charge);
     }
+    Keep(std::move(piece));
   }
-  std::ranges::sort(gains);
-  for (const auto& [ratio, i, profit] : gains) {
-    const Score before = state.score();
-    state.Apply(pieces[i]);
-    if (state.score() < before) {
-      // Once applied, a piece is its own undoing: worth keeping if it frees
-      // memory.
-      if (ratio <= 0) pieces[i].clear();
-      continue;
-    }
-    if (state.timeline().overflow() == 0) {
-      state.Apply(pieces[i]);
-      continue;
-    }
-    const int time = state.timeline().WorstTime();
-    const Wide excess = state.timeline().Excess(time);
-    state.Apply(pieces[i]);
-    const double usage = ToDouble(excess - state.timeline().Excess(time));
-    if (profit > 0 && usage > 0 && 0.6 > 0) {
-      if (adjusted.empty()) adjusted = prices.prices();
-      adjusted[time] = std::max(adjusted[time],
-                                prices.prices()[time] + 0.6 * profit / usage);
-    }
+  std::ranges::sort(gainers);
+  for (const auto& [ratio, i, profit] : gainers) {
+    // Once applied, a piece holds its own undoing: a trade if that frees
+    // memory.
+    if (!TryGain(pieces[i], profit) || ratio > 0) Keep(std::move(pieces[i]));
   }
-  if (!adjusted.empty()) prices.Set(std::move(adjusted));
-  for (Trade& piece : pieces) {
-    if (piece.empty()) continue;
-    if (trades.size() < kMaxTrades) {
-      trades.push_back(std::move(piece));
-    } else {
-      trades[random.Below(kMaxTrades)] = std::move(piece);
-    }
-  }
+  if (!adjusted_.empty()) prices.Set(std::exchange(adjusted_, {}));
 }
 
 void Workspace::DrawPrices(PriceList& drawn) {
-  std::vector<double> shaken = prices.prices();
   const double spread = random.LogUniform(0.02, 0.8);
-  const double level =
-      random.Chance(0.05) ? 0 : std::exp(spread * (2 * random.Uniform() - 1));
-  const bool each = random.Chance(0.5);
+  const auto factor = [&] {
+    return std::exp(spread * (2 * random.Uniform() - 1));
+  };
+  // Without prices, a move spends whatever slack there is.
+  const double level = random.Chance(0.05) ? 0 : factor();
+  const bool one_by_one = random.Chance(0.5);
+  std::vector<double> shaken = prices.prices();
   for (double& price : shaken) {
-    if (price > 0)
-      price *=
-          level * (each ? std::exp(spread * (2 * random.Uniform() - 1)) : 1);
+    if (price > 0) price *= one_by_one ? level * factor() : level;
   }
   if (state.score().overflow > 0) {
     shaken[state.timeline().WorstTime()] +=

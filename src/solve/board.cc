@@ -5,24 +5,49 @@
 #include <utility>
 
 namespace shardlens {
+namespace {
+
+// The label of each node that uses least memory over all its time points.
+Labels LeanLabels(const Graph& graph) {
+  Labels labels;
+  std::vector<std::pair<double, Wide>> keys;
+  for (int node = 0; node < graph.node_count(); ++node) {
+    keys.clear();
+    for (const Wide cost : graph.costs(node)) keys.emplace_back(0, cost);
+    for (const Segment& segment : graph.segments(node)) {
+      for (size_t label = 0; label < keys.size(); ++label) {
+        keys[label].first += ToDouble(graph.usages(segment)[label]) *
+                             (segment.end - segment.begin);
+      }
+    }
+    labels.push_back(
+        static_cast<int>(std::ranges::min_element(keys) - keys.begin()));
+  }
+  return labels;
+}
+
+PartPlanPtr Scored(const Graph& graph, Labels labels, Budget& budget) {
+  const Score score = State(graph, labels, budget).score();
+  return std::make_shared<PartPlan>(PartPlan{std::move(labels), score});
+}
+
+}  // namespace
 
 Board::Board(const Graph& whole, std::span<const Part> parts,
-             std::span<const Labels> starts, Budget& budget)
+             const Labels& hint, Budget& budget)
     : whole_(whole),
       parts_(parts),
       cost_(whole.offset()),
       bound_(whole.offset()) {
   for (const Part& part : parts) {
-    PartPlanPtr best;
-    for (const Labels& start : starts) {
-      Labels labels;
-      for (const int node : part.nodes) labels.push_back(start[node]);
-      const Score score = State(part.graph, labels, budget).score();
-      if (!best || score < best->score) {
-        best = std::make_shared<PartPlan>(PartPlan{std::move(labels), score});
-      }
+    Entry& entry = entries_.emplace_back();
+    entry.plan = Scored(part.graph, LeanLabels(part.graph), budget);
+    if (!hint.empty()) {
+      for (const int node : part.nodes) entry.hint.push_back(hint[node]);
+      PartPlanPtr hinted = Scored(part.graph, entry.hint, budget);
+      if (hinted->score < entry.plan->score) entry.plan = std::move(hinted);
     }
-    Count(entries_.emplace_back(Entry{.plan = std::move(best)}), 1);
+    Count(entry, 1);
   }
 }
 

@@ -15,16 +15,18 @@ namespace shardlens {
 
 class Board {
  public:
-  // `whole` and `parts` must outlive this. Each part starts with the best of
-  // `starts`, which are plans for `whole` and need not be valid.
-  Board(const Graph& whole, std::span<const Part> parts,
-        std::span<const Labels> starts, Budget& budget);
+  // `whole` and `parts` must outlive this. `hint` is a plan for `whole` that
+  // need not be valid, or is empty. Each part starts with its share of that, or
+  // with its leanest labels if those are better.
+  Board(const Graph& whole, std::span<const Part> parts, const Labels& hint,
+        Budget& budget);
 
   void Post(int part, Findings findings);
 
   int part_count() const { return static_cast<int>(parts_.size()); }
   const Graph& graph(int part) const { return parts_[part].graph; }
   const PartPlanPtr& plan(int part) const { return entries_[part].plan; }
+  const Labels& hint(int part) const { return entries_[part].hint; }
   // Whether the part's plan is optimal, or the part has no valid plan.
   bool IsClosed(int part) const { return entries_[part].closed; }
 
@@ -39,9 +41,10 @@ class Board {
  private:
   struct Entry {
     PartPlanPtr plan;
+    Labels hint;
     Wide bound = 0;
     bool closed = false;
-    std::vector<double> prices = {};
+    std::vector<double> prices;
   };
 
   // Adds the entry to the sums, or with -1 takes it out.

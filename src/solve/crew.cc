@@ -19,6 +19,10 @@ namespace {
 
 // Long enough that waiting for the slowest worker costs little.
 constexpr int64_t kMeetingInterval = 20 * kTicksPerMillisecond;
+constexpr int64_t kShortestTurn = kTicksPerMillisecond;
+// Only a part's owner proves it, so others help when their own need them less.
+constexpr double kOwnersHeadStart = 1e5;
+constexpr double kOwnersWeight = 8;
 
 class Crew {
  public:
@@ -27,8 +31,7 @@ class Crew {
         board_(board),
         limits_(limits),
         ticks_(orders.threads),
-        unposted_(orders.threads),
-        present_(orders.threads) {
+        unposted_(orders.threads) {
     if (const std::optional<int64_t> limit = limits.tick_limit()) {
       interval_ = std::clamp<int64_t>(
           (*limit - orders.ticks_before) / orders.threads / 16, 1,
@@ -80,7 +83,7 @@ class Crew {
   void Meet(int worker, int64_t ticks) {
     std::unique_lock lock(mutex_);
     ticks_[worker] = ticks;
-    if (++waiting_ < present_) {
+    if (++waiting_ < orders_.threads) {
       // A worker leaves only when the search is over, so none waits for it.
       const int64_t meeting = meetings_;
       met_.wait(lock, [&] { return meetings_ != meeting || ended_; });
@@ -124,53 +127,59 @@ class Crew {
     return board_.IsClosed(part) ? nullptr : board_.plan(part);
   }
 
-  // Gives each open part work in proportion to its size, own parts first.
-  void Search(int worker, Budget& budget) {
-    Random random(Random(orders_.seed).Next() + worker);
-    const int count = board_.part_count();
-    std::vector<std::unique_ptr<PartSearch>> searches(count);
-    using Turn = std::pair<double, int>;
-    std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
-    const auto owns = [&](int part) {
-      return part % orders_.threads == worker;
-    };
-    for (int part = 0; part < count; ++part) {
-      // Small parts go first: the whole has no plan until each has one.
-      turns.emplace(
-          (owns(part) ? 0 : 1) - 1.0 / board_.graph(part).total_labels(), part);
-    }
+  bool Owns(int worker, int part) const {
+    return part % orders_.threads == worker;
+  }
 
-    while (!budget.stopped()) {
-      if (turns.empty()) {
-        // Only the next meeting is missing.
-        budget.Spend(kTicksPerMillisecond);
-        continue;
-      }
-      const auto [used, part] = turns.top();
-      turns.pop();
-      std::unique_ptr<PartSearch>& search = searches[part];
+  // Searches the part for a moment, so that a tiny one is closed, and its
+  // memory freed, in one turn. Returns whether it is still open.
+  bool TakeTurn(int worker, int part, std::unique_ptr<PartSearch>& search,
+                Random& random, Budget& budget) {
+    const int64_t end = budget.spent() + kShortestTurn;
+    do {
       const PartPlanPtr plan = PlanIfOpen(part);
-      if (!plan) {
-        search.reset();
-        continue;
-      }
-      const Graph& graph = board_.graph(part);
+      if (!plan) return false;
       if (!search) {
         search = std::make_unique<PartSearch>(
-            graph, owns(part), orders_.techniques, random, budget);
+            board_.graph(part), Owns(worker, part), board_.hint(part),
+            orders_.techniques, random, budget);
       }
-      const int64_t start = budget.spent();
       Findings findings = search->Step(plan);
-      if (findings.closed) {
-        search.reset();
-      } else {
-        turns.emplace(used + 1 +
-                          static_cast<double>(budget.spent() - start) /
-                              graph.total_labels(),
-                      part);
-      }
+      const bool closed = findings.closed;
       Post(worker, part, std::move(findings), budget);
+      if (closed) return false;
+    } while (budget.spent() < end && !budget.stopped());
+    return true;
+  }
+
+  // Gives each open part work in proportion to its labels; far more if the
+  // worker owns it. Small parts go first: there is no plan until each has one.
+  void Search(int worker, Budget& budget) {
+    Random random(Random(orders_.seed).Next() + worker);
+    std::vector<std::unique_ptr<PartSearch>> searches(board_.part_count());
+    // The ticks per label that a part has had, weighted.
+    using Turn = std::pair<double, int>;
+    std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
+    for (int part = 0; part < board_.part_count(); ++part) {
+      turns.emplace((Owns(worker, part) ? 0 : kOwnersHeadStart) -
+                        1.0 / board_.graph(part).total_labels(),
+                    part);
     }
+    while (!turns.empty() && !budget.stopped()) {
+      const auto [used, part] = turns.top();
+      turns.pop();
+      const int64_t start = budget.spent();
+      if (!TakeTurn(worker, part, searches[part], random, budget)) {
+        searches[part].reset();
+        continue;
+      }
+      const double per_label = static_cast<double>(budget.spent() - start) /
+                               board_.graph(part).total_labels();
+      turns.emplace(used + per_label * (Owns(worker, part) ? 1 : kOwnersWeight),
+                    part);
+    }
+    // Every part is closed, but that may have to wait for the next meeting.
+    while (!budget.stopped()) budget.Spend(kTicksPerMillisecond);
   }
 
   const CrewOrders& orders_;
@@ -185,7 +194,6 @@ class Crew {
   std::condition_variable met_;
   std::vector<int64_t> ticks_;
   std::vector<std::vector<std::pair<int, Findings>>> unposted_;
-  int present_;
   int waiting_ = 0;
   int64_t meetings_ = 0;
 };

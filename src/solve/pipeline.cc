@@ -17,25 +17,6 @@ namespace {
 constexpr double kShareForAvoiding = 0.6;
 constexpr int64_t kMostTicksForAvoiding = 600 * kTicksPerSecond;
 
-// The label of each node that uses least memory over all its time points.
-Labels LeanLabels(const Graph& graph) {
-  Labels labels;
-  std::vector<std::pair<double, Wide>> keys;
-  for (int node = 0; node < graph.node_count(); ++node) {
-    keys.clear();
-    for (const Wide cost : graph.costs(node)) keys.emplace_back(0, cost);
-    for (const Segment& segment : graph.segments(node)) {
-      for (size_t label = 0; label < keys.size(); ++label) {
-        keys[label].first += ToDouble(graph.usages(segment)[label]) *
-                             (segment.end - segment.begin);
-      }
-    }
-    labels.push_back(
-        static_cast<int>(std::ranges::min_element(keys) - keys.begin()));
-  }
-  return labels;
-}
-
 class Pipeline {
  public:
   explicit Pipeline(Run& run)
@@ -53,10 +34,9 @@ class Pipeline {
     const Techniques& techniques = run_.settings.techniques;
     const std::vector<Part> parts =
         Split(reduced->graph, techniques.Has(Technique::kSplit), budget_);
-    std::vector<Labels> starts = {LeanLabels(reduced->graph)};
-    for (const Plan& plan : run_.starts)
-      starts.push_back(reduced->lift.ToNew(plan));
-    Board board(reduced->graph, parts, starts, budget_);
+    Board board(reduced->graph, parts,
+                run_.hint ? reduced->lift.ToNew(*run_.hint) : Labels(),
+                budget_);
     run_.ticks += budget_.spent();
 
     const auto review = [&](int64_t ticks) {
@@ -83,11 +63,9 @@ class Pipeline {
  private:
   // The unreduced graph is large, and lives no longer than this.
   std::optional<Reduced> Prepare(ForbiddenCosts forbidden) {
-    std::optional<Wide> limit;
-    if (run_.settings.usage_limit)
-      limit = static_cast<Wide>(*run_.settings.usage_limit);
     const std::optional<Translation> translation =
-        Translate(run_.problem, run_.options.rules, limit, forbidden, budget_);
+        Translate(run_.problem, run_.options.rules, run_.settings.usage_limit,
+                  forbidden, budget_);
     if (!translation) return std::nullopt;
     exact_ = translation->exact;
     ban_floor_ = translation->ban_floor;

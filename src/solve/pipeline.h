@@ -20,8 +20,8 @@ struct Run {
   const Settings& settings;
   Limits& limits;
   Incumbent& incumbent;
-  // Plans to begin from, valid or not; at least one.
-  std::vector<Plan> starts;
+  // A plan to begin from, valid or not.
+  std::optional<Plan> hint;
   int64_t ticks = 0;
   std::vector<MemoryPrice> memory_prices = {};
 };

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "model/budget.h"
 #include "solve/baseline.h"
+#include "solve/infeasibility.h"
 #include "solve/pipeline.h"
 
 namespace shardlens {
@@ -24,7 +25,7 @@ Verdict Search(Run& run) {
     const Verdict verdict = Attempt(ForbiddenCosts::kAvoid, run);
     if (verdict != Verdict::kBansInTheWay) return verdict;
     if (run.incumbent.Satisfied()) return Verdict::kStopped;
-    if (run.incumbent.plan()) run.starts.push_back(*run.incumbent.plan());
+    if (!run.hint) run.hint = run.incumbent.plan();
     return Attempt(ForbiddenCosts::kPay, run);
   } catch (const std::bad_alloc&) {
     run.limits.Stop(StopReason::kOutOfMemory);
@@ -55,8 +56,7 @@ void Conclude(Verdict verdict, Run& run, Result& result) {
     }
   } else if (verdict == Verdict::kInfeasible) {
     DeclareInfeasible(
-        "every plan within the limit and the rules chooses a forbidden cost, "
-        "which strict bans",
+        ExplainBans(run.problem, run.options.rules, run.settings.usage_limit),
         result);
   } else {
     result.explanation =
@@ -77,10 +77,9 @@ absl::StatusOr<Result> SolveOrThrow(const Problem& problem,
   Incumbent incumbent(problem, options, baseline.bound, start);
   if (baseline.infeasibility.empty()) {
     Limits limits(options, start);
-    Run run = {problem, options, *settings, limits, incumbent, {}};
-    if (options.start) run.starts.push_back(*options.start);
-    run.starts.push_back(std::move(baseline.plan));
-    for (const Plan& plan : run.starts) incumbent.Offer(plan);
+    Run run = {problem, options, *settings, limits, incumbent, options.start};
+    if (options.start) incumbent.Offer(*options.start);
+    incumbent.Offer(baseline.plan);
     Conclude(Search(run), run, result);
   } else {
     DeclareInfeasible(std::move(baseline.infeasibility), result);
