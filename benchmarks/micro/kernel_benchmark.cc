@@ -1,0 +1,99 @@
+// Times every version of the kernels on the reduced tables of a problem:
+//
+//   kernel_benchmark PROBLEM [Google Benchmark's flags]
+
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <iostream>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/translate.h"
+#include "reduce/reduce.h"
+#include "relax/layout.h"
+#include "search/eliminator.h"
+#include "shardlens/io.h"
+
+namespace shardlens {
+namespace {
+
+void Sweep(benchmark::State& state, const Graph* graph, const Kernels* kernels,
+           float temperature) {
+  Budget budget;
+  Layout layout{Domains(*graph), Duals(*graph), budget};
+  for ([[maybe_unused]] auto iteration : state) {
+    benchmark::DoNotOptimize(kernels->sweep(layout.network, temperature, true));
+    benchmark::DoNotOptimize(
+        kernels->sweep(layout.network, temperature, false));
+  }
+  state.SetItemsProcessed(state.iterations() * 2 * graph->total_cells());
+}
+
+// The whole graph as one region, at the largest size that the search uses.
+void Eliminate(benchmark::State& state, const Graph* graph,
+               const Kernels* kernels) {
+  constexpr int kMaxBits = 9;
+  std::vector<Variable> variables;
+  for (int node = 0; node < graph->node_count(); ++node) {
+    Variable& variable = variables.emplace_back(Variable{
+        .node = node, .count = std::min(kLanes, graph->label_count(node))});
+    for (int i = 0; i < variable.count; ++i) variable.labels[i] = i;
+  }
+  Budget budget;
+  Random random(1);
+  EliminationOrder(*graph).Arrange(variables, kMaxBits, random, budget);
+  Eliminator eliminator(*graph, *kernels);
+  const Labels labels(graph->node_count());
+  for ([[maybe_unused]] auto iteration : state) {
+    benchmark::DoNotOptimize(eliminator.Solve(variables, labels, budget));
+  }
+}
+
+std::optional<Reduced> ReduceProblem(const Problem& problem) {
+  Budget budget;
+  const std::optional<Translation> translation = Translate(
+      problem, {}, problem.usage_limit(), ForbiddenCosts::kAvoid, budget);
+  return Reduce(Domains(translation->graph), {}, budget);
+}
+
+void Register(const Graph* graph) {
+  for (const Kernels* kernels : AvailableKernels()) {
+    const std::string name(kernels->name);
+    benchmark::RegisterBenchmark(("soft_sweep/" + name).c_str(), Sweep, graph,
+                                 kernels, 1000.0F);
+    benchmark::RegisterBenchmark(("hard_sweep/" + name).c_str(), Sweep, graph,
+                                 kernels, 0.0F);
+    benchmark::RegisterBenchmark(("eliminate/" + name).c_str(), Eliminate,
+                                 graph, kernels);
+  }
+}
+
+}  // namespace
+}  // namespace shardlens
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  if (argc != 2) {
+    std::cerr << "usage: kernel_benchmark PROBLEM [benchmark flags]\n";
+    return 2;
+  }
+  const absl::StatusOr<shardlens::Problem> problem =
+      shardlens::ReadProblem(argv[1]);
+  if (!problem.ok()) {
+    std::cerr << problem.status().message() << "\n";
+    return 2;
+  }
+  const std::optional<shardlens::Reduced> reduced =
+      shardlens::ReduceProblem(*problem);
+  if (!reduced) {
+    std::cerr << "no plan avoids the forbidden costs\n";
+    return 2;
+  }
+  shardlens::Register(&reduced->graph);
+  benchmark::SetDefaultTimeUnit(benchmark::kMicrosecond);
+  benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+  return 0;
+}

@@ -1,0 +1,71 @@
+#include "support/brute_force.h"
+
+#include <utility>
+#include <vector>
+
+#include "model/translate.h"
+#include "problem/rules.h"
+#include "shardlens/evaluate.h"
+
+namespace shardlens {
+
+std::optional<Total> BruteForce(const Example& example) {
+  std::optional<Total> best;
+  Plan plan(example.problem.node_count());
+  int node = 0;
+  do {
+    const Evaluation result =
+        Evaluate(example.problem, plan, example.rules).value();
+    if (result.valid() && (!best || result.cost < *best)) best = result.cost;
+    for (node = 0; node < example.problem.node_count(); ++node) {
+      if (++plan[node] < example.problem.strategy_count(node)) break;
+      plan[node] = 0;
+    }
+  } while (node < example.problem.node_count());
+  return best;
+}
+
+void ForEachPlan(const Domains& domains,
+                 const std::function<void(const Labels&)>& visit) {
+  const Graph& graph = domains.graph();
+  Labels labels(graph.node_count());
+  const std::function<void(int)> extend = [&](int node) {
+    if (node == graph.node_count()) return visit(labels);
+    for (labels[node] = 0; labels[node] < graph.label_count(node);
+         ++labels[node]) {
+      if (domains.Has(node, labels[node])) extend(node + 1);
+    }
+  };
+  extend(0);
+}
+
+std::optional<Wide> BruteForce(const Domains& domains) {
+  std::optional<Wide> best;
+  ForEachPlan(domains, [&](const Labels& labels) {
+    const std::optional<Wide> cost = domains.graph().Cost(labels);
+    if (cost && (!best || *cost < *best)) best = cost;
+  });
+  return best;
+}
+
+Graph BannedGraph(const Example& example) {
+  const std::optional<Total> limit =
+      CheckRules(example.problem, example.rules).value();
+  Budget budget;
+  return Translate(example.problem, example.rules, limit, ForbiddenCosts::kBan,
+                   budget)
+      ->graph;
+}
+
+std::optional<Graph> NormalGraph(const Example& example) {
+  const Graph graph = BannedGraph(example);
+  Techniques techniques;
+  techniques.Disable(Technique::kMerge);
+  techniques.Disable(Technique::kDominance);
+  Budget budget;
+  std::optional<Reduced> reduced = Reduce(Domains(graph), techniques, budget);
+  if (!reduced) return std::nullopt;
+  return std::move(reduced->graph);
+}
+
+}  // namespace shardlens
