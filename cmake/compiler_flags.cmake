@@ -9,6 +9,8 @@ add_compile_options(
   -Wall -Wextra -Wconversion -Wshadow -Wno-sign-conversion -Wno-sign-compare
   # Designated initializers leave fields at their defaults on purpose.
   -Wno-missing-field-initializers
+  # No fused multiply-add, so that all versions of the kernels round alike.
+  -ffp-contract=off
   # Lets position-independent code inline its own functions.
   -fno-semantic-interposition)
 
