@@ -31,6 +31,8 @@ class Budget {
     stopped_ = poll_ && poll_(spent_);
   }
 
+  void Stop() { stopped_ = true; }
+
   int64_t spent() const { return spent_; }
   // Once true, stays true: finish what must be finished, and return.
   bool stopped() const { return stopped_; }

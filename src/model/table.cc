@@ -26,7 +26,9 @@ Table::Table(int row_count, int column_count, std::span<const Wide> row_major)
 TablePtr TablePool::Intern(int rows, int columns, std::span<const Wide> cells) {
   const std::string_view bytes(reinterpret_cast<const char*>(cells.data()),
                                cells.size_bytes());
-  std::vector<TablePtr>& bucket = by_hash_[absl::HashOf(rows, bytes)];
+  const uint64_t hash = absl::HashOf(rows, bytes);
+  const std::scoped_lock lock(mutex_);
+  std::vector<TablePtr>& bucket = by_hash_[hash];
   for (const TablePtr& table : bucket) {
     if (table->rows == rows && std::ranges::equal(table->cells, cells)) {
       return table;

@@ -4,6 +4,7 @@
 #define SHARDLENS_MODEL_TABLE_H_
 
 #include <memory>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -32,11 +33,13 @@ struct Table {
 using TablePtr = std::shared_ptr<const Table>;
 
 // Makes equal tables one: models repeat their layers, so few are distinct.
+// Safe to share between threads.
 class TablePool {
  public:
   TablePtr Intern(int rows, int columns, std::span<const Wide> cells);
 
  private:
+  std::mutex mutex_;
   HashMap<uint64_t, std::vector<TablePtr>> by_hash_;
 };
 

@@ -6,21 +6,11 @@
 #include <utility>
 #include <vector>
 
+#include "reduce/edge_merger.h"
 #include "reduce/time_axis.h"
 
 namespace shardlens {
 namespace {
-
-// Subtracts the least of `count` cells, `step` apart, and returns it.
-Wide ExtractMinimum(Wide* cells, int count, int64_t step) {
-  Wide least = kBanned;
-  for (int i = 0; i < count; ++i) least = std::min(least, cells[i * step]);
-  if (least == 0 || IsBanned(least)) return least;
-  for (int i = 0; i < count; ++i) {
-    cells[i * step] = AddCosts(cells[i * step], -least);
-  }
-  return least;
-}
 
 class Contraction {
  public:
@@ -35,17 +25,15 @@ class Contraction {
     data_.overflow_cost = graph.overflow_cost();
   }
 
-  std::optional<Graph> Run() && {
+  std::optional<Graph> Run(const Helpers& helpers) && {
     FoldFixedNodes();
     for (int node = 0; node < lift_.new_count(); ++node) {
       if (budget_.stopped()) return std::nullopt;
       AddNode(node);
       AddSegments(node);
     }
-    for (int node = 0; node < lift_.new_count(); ++node) {
-      if (budget_.stopped()) return std::nullopt;
-      AddEdgesToLaterNodes(node);
-    }
+    AddEdges(helpers);
+    if (budget_.stopped()) return std::nullopt;
     for (int node = 0; node < lift_.new_count(); ++node) {
       const Wide least =
           ExtractMinimum(Costs(node), lift_.new_label_count(node), 1);
@@ -57,13 +45,6 @@ class Contraction {
   }
 
  private:
-  // An old edge between two different new nodes.
-  struct Crossing {
-    int new_other;
-    int old_node;
-    const Arc* arc;
-  };
-
   Wide* Costs(int node) { return &data_.costs[data_.first_label[node]]; }
 
   void FoldFixedNodes() {
@@ -143,56 +124,15 @@ class Contraction {
     budget_.Spend(std::ssize(events) * (40 + 4 * count));
   }
 
-  void AddEdgesToLaterNodes(int node) {
-    crossings_.clear();
-    for (const int old : members_[node]) {
-      for (const Arc& arc : graph_.arcs(old)) {
-        const int other = lift_.leader(arc.other);
-        if (other > node) crossings_.push_back({other, old, &arc});
-      }
-    }
-    std::ranges::sort(crossings_, {}, &Crossing::new_other);
-    for (auto next = crossings_.begin(); next != crossings_.end();) {
-      const int other = next->new_other;
-      cells_.assign(static_cast<size_t>(lift_.new_label_count(node)) *
-                        lift_.new_label_count(other),
-                    0);
-      for (; next != crossings_.end() && next->new_other == other; ++next) {
-        AddToCells(*next);
-      }
-      AddEdge(node, other);
-    }
-  }
-
-  void AddToCells(const Crossing& crossing) {
-    const std::span<const int> columns = lift_.labels(crossing.arc->other);
-    Wide* cell = cells_.data();
-    for (const int row : lift_.labels(crossing.old_node)) {
-      for (const int column : columns) {
-        *cell = AddCosts(*cell, crossing.arc->Cost(row, column));
-        ++cell;
-      }
-    }
-    budget_.Spend(30 + 2 * std::ssize(cells_));
-  }
-
-  // Moves what depends on one node alone into that node. A table that is a
-  // sum of two node costs leaves nothing behind, and so needs no edge.
-  void AddEdge(int node, int other) {
-    const int rows = lift_.new_label_count(node);
-    const int columns = lift_.new_label_count(other);
-    for (int64_t row = 0; row < rows; ++row) {
-      Wide& cost = Costs(node)[row];
-      cost = AddCosts(cost, ExtractMinimum(&cells_[row * columns], columns, 1));
-    }
-    for (int column = 0; column < columns; ++column) {
-      Wide& cost = Costs(other)[column];
-      cost = AddCosts(cost, ExtractMinimum(&cells_[column], rows, columns));
-    }
-    budget_.Spend(150 + 7 * std::ssize(cells_));
-    if (std::ranges::any_of(cells_, [](Wide cell) { return cell != 0; })) {
-      data_.edges.push_back({node, other, pool_.Intern(rows, columns, cells_)});
-    }
+  void AddEdges(const Helpers& helpers) {
+    TablePool pool;
+    std::vector<EdgeMerger> mergers(Helpers::kChunks,
+                                    EdgeMerger(graph_, lift_, pool));
+    helpers.ForEach(
+        lift_.new_count(), budget_, [&](int chunk, int node, Budget& meter) {
+          mergers[chunk].AddEdgesToLaterNodes(node, members_[node], meter);
+        });
+    for (const EdgeMerger& merger : mergers) merger.AddTo(data_);
   }
 
   const Graph& graph_;
@@ -200,16 +140,14 @@ class Contraction {
   Budget& budget_;
   std::vector<std::vector<int>> members_;
   GraphData data_;
-  TablePool pool_;
   std::vector<Wide> cells_;
-  std::vector<Crossing> crossings_;
 };
 
 }  // namespace
 
 std::optional<Graph> Contract(const Graph& graph, const Lift& lift,
-                              Budget& budget) {
-  return Contraction(graph, lift, budget).Run();
+                              Budget& budget, const Helpers& helpers) {
+  return Contraction(graph, lift, budget).Run(helpers);
 }
 
 }  // namespace shardlens

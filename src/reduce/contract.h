@@ -7,6 +7,7 @@
 
 #include "model/budget.h"
 #include "model/graph.h"
+#include "model/helpers.h"
 #include "reduce/lift.h"
 
 namespace shardlens {
@@ -17,7 +18,7 @@ namespace shardlens {
 // and every row and column of a table, hold a zero unless all are banned.
 // None if the budget ran out. The fixed nodes' choices must not be banned.
 std::optional<Graph> Contract(const Graph& graph, const Lift& lift,
-                              Budget& budget);
+                              Budget& budget, const Helpers& helpers = {});
 
 }  // namespace shardlens
 

@@ -1,6 +1,7 @@
 #include "reduce/dominance.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 namespace shardlens {
@@ -8,6 +9,7 @@ namespace {
 
 // The search is quadratic in a node's labels; only the cheapest may dominate.
 constexpr size_t kMaxRivals = 256;
+constexpr int kDropped = -1;
 
 class DominanceTest {
  public:
@@ -46,28 +48,41 @@ class DominanceTest {
   int64_t ticks_ = 0;
 };
 
-}  // namespace
-
-void DropDominated(Domains& domains, Budget& budget) {
-  const Graph& graph = domains.graph();
+// Appends the node and each of its dominated labels to `drops`.
+void FindDominated(const Domains& domains, int node,
+                   std::vector<std::pair<int, int>>& drops, Budget& budget) {
+  const std::span<const Wide> costs = domains.graph().costs(node);
   std::vector<int> labels;
-  for (int node = 0; node < graph.node_count() && !budget.stopped(); ++node) {
-    const std::span<const Wide> costs = graph.costs(node);
-    domains.List(node, labels);
-    std::ranges::stable_sort(labels, {}, [&](int i) { return costs[i]; });
-    DominanceTest test(domains, node);
-    const auto rivals =
-        std::span(labels).first(std::min(labels.size(), kMaxRivals));
-    for (const int b : labels) {
-      for (const int a : rivals) {
-        if (costs[a] > costs[b]) break;
-        if (a != b && domains.Has(node, a) && test.Dominates(a, b)) {
-          domains.Drop(node, b);
-          break;
-        }
+  domains.List(node, labels);
+  std::ranges::stable_sort(labels, {}, [&](int i) { return costs[i]; });
+  DominanceTest test(domains, node);
+  const auto rivals =
+      std::span(labels).first(std::min(labels.size(), kMaxRivals));
+  for (int& b : labels) {
+    for (const int a : rivals) {
+      if (a == kDropped || a == b) continue;
+      if (costs[a] > costs[b]) break;
+      if (test.Dominates(a, b)) {
+        drops.emplace_back(node, std::exchange(b, kDropped));
+        break;
       }
     }
-    budget.Spend(100 + test.ticks());
+  }
+  budget.Spend(100 + test.ticks());
+}
+
+}  // namespace
+
+// A label stays dominated when its neighbours lose labels, so all nodes can be
+// examined at once.
+void DropDominated(Domains& domains, Budget& budget, const Helpers& helpers) {
+  std::vector<std::vector<std::pair<int, int>>> drops(Helpers::kChunks);
+  helpers.ForEach(domains.graph().node_count(), budget,
+                  [&](int chunk, int node, Budget& meter) {
+                    FindDominated(domains, node, drops[chunk], meter);
+                  });
+  for (const auto& chunk : drops) {
+    for (const auto& [node, label] : chunk) domains.Drop(node, label);
   }
 }
 

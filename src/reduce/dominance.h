@@ -6,12 +6,14 @@
 
 #include "model/budget.h"
 #include "model/domains.h"
+#include "model/helpers.h"
 
 namespace shardlens {
 
 // Keeps at least one optimal plan, though not every one. Finds most when each
 // table has a zero in every row and column, as `Contract` leaves them.
-void DropDominated(Domains& domains, Budget& budget);
+void DropDominated(Domains& domains, Budget& budget,
+                   const Helpers& helpers = {});
 
 }  // namespace shardlens
 

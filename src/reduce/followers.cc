@@ -39,7 +39,7 @@ std::vector<const Arc*> FindLeaders(const Domains& domains, Budget& budget) {
   const Graph& graph = domains.graph();
   std::vector<const Arc*> led_by(graph.node_count());
   DisjointSets trees(graph.node_count());
-  for (int node = 0; node < graph.node_count(); ++node) {
+  for (int node = 0; node < graph.node_count() && !budget.stopped(); ++node) {
     if (domains.size(node) == 1) continue;
     int64_t columns = 0;
     for (const Arc& arc : graph.arcs(node)) columns += domains.size(arc.other);

@@ -19,7 +19,7 @@ int64_t Size(const Graph& graph) {
 }  // namespace
 
 std::optional<Reduced> Reduce(Domains domains, const Techniques& techniques,
-                              Budget& budget) {
+                              Budget& budget, const Helpers& helpers) {
   std::optional<Reduced> reduced;
   for (bool progress = true;;) {
     const Graph& graph = domains.graph();
@@ -31,12 +31,12 @@ std::optional<Reduced> Reduce(Domains domains, const Techniques& techniques,
     const bool drop_dominated =
         reduced && progress && techniques.Has(Technique::kDominance);
     if (drop_dominated) {
-      DropDominated(domains, budget);
+      DropDominated(domains, budget, helpers);
       if (!domains.PropagateBans(budget)) return std::nullopt;
     }
     Lift lift =
         FindFollowers(domains, techniques.Has(Technique::kMerge), budget);
-    std::optional<Graph> smaller = Contract(graph, lift, budget);
+    std::optional<Graph> smaller = Contract(graph, lift, budget, helpers);
     if (!smaller) return std::nullopt;
     progress = !reduced || ToDouble(Size(*smaller)) <
                                (1 - kLeastProgress) * ToDouble(Size(graph));

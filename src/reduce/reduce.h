@@ -8,6 +8,7 @@
 #include "model/budget.h"
 #include "model/domains.h"
 #include "model/graph.h"
+#include "model/helpers.h"
 #include "model/techniques.h"
 #include "reduce/lift.h"
 
@@ -22,7 +23,7 @@ struct Reduced {
 // A smaller graph with the same optimum as `domains` allows. None if there is
 // no valid plan, or if `budget.stopped()`.
 std::optional<Reduced> Reduce(Domains domains, const Techniques& techniques,
-                              Budget& budget);
+                              Budget& budget, const Helpers& helpers = {});
 
 }  // namespace shardlens
 

@@ -12,7 +12,6 @@
 namespace shardlens {
 namespace {
 
-constexpr int64_t kMaxOpenBytes = int64_t{96} << 20;
 constexpr size_t kMaxRankToDive = 64;
 // A graph is reduced again once less than this share of its labels is left.
 constexpr double kShareToShrink = 0.4;
@@ -73,11 +72,13 @@ struct BranchAndBound::Subproblem {
   std::vector<Dichotomy> dichotomies = {};
 };
 
-BranchAndBound::BranchAndBound(const Root& root, const Techniques& techniques,
-                               Random& random, Budget& budget)
+BranchAndBound::BranchAndBound(const Root& root, int64_t most_bytes,
+                               const Techniques& techniques, Random& random,
+                               Budget& budget)
     : techniques_(techniques),
       random_(random),
       budget_(budget),
+      most_bytes_(most_bytes),
       warm_temperature_(root.temperature()),
       total_scale_(root.total_scale()) {
   Push(std::make_unique<Subproblem>(
@@ -97,7 +98,7 @@ void BranchAndBound::Push(SubproblemPtr subproblem) {
 BranchAndBound::SubproblemPtr BranchAndBound::Pop() {
   const auto [age, bound] = *by_age_.begin();
   const auto entry =
-      open_bytes_ > kMaxOpenBytes ? open_.find({bound, age}) : open_.begin();
+      open_bytes_ > most_bytes_ ? open_.find({bound, age}) : open_.begin();
   SubproblemPtr subproblem = std::move(entry->second);
   by_age_.erase(entry->first.second);
   open_.erase(entry);

@@ -22,9 +22,10 @@ namespace shardlens {
 
 class BranchAndBound {
  public:
-  // Searches the root's promising labels, which must not be exhausted.
-  BranchAndBound(const Root& root, const Techniques& techniques, Random& random,
-                 Budget& budget);
+  // Searches the root's promising labels, which must not be exhausted. Goes
+  // depth first while the open subproblems take more than about `most_bytes`.
+  BranchAndBound(const Root& root, int64_t most_bytes,
+                 const Techniques& techniques, Random& random, Budget& budget);
   ~BranchAndBound();
 
   // Branches once, looking only for plans that cost less than `cutoff`.
@@ -58,6 +59,7 @@ class BranchAndBound {
   const Techniques& techniques_;
   Random& random_;
   Budget& budget_;
+  int64_t most_bytes_;
   double warm_temperature_;
   double total_scale_;
   std::optional<Wide> cutoff_;

@@ -34,18 +34,17 @@ std::vector<double> Shares(bool proves, const Techniques& techniques) {
 
 }  // namespace
 
-PartSearch::PartSearch(const Graph& graph, bool proves, Labels hint,
+PartSearch::PartSearch(const Graph& graph, Assignment assignment,
                        const Techniques& techniques, Random& random,
                        Budget& budget)
     : graph_(graph),
       techniques_(techniques),
       random_(random),
       budget_(budget),
-      proves_(proves),
-      hint_(std::move(hint)),
+      assignment_(std::move(assignment)),
       pass_ticks_(3000 * int64_t{graph.node_count()} +
                   500 * int64_t{graph.edge_count()}),
-      portfolio_(Shares(proves, techniques)),
+      portfolio_(Shares(assignment_.proves, techniques)),
       root_(graph, techniques, budget) {}
 
 std::optional<Wide> PartSearch::Cutoff() const {
@@ -141,8 +140,8 @@ void PartSearch::Redive() {
 
 void PartSearch::Branch() {
   if (!tree_) {
-    tree_ =
-        std::make_unique<BranchAndBound>(root_, techniques_, random_, budget_);
+    tree_ = std::make_unique<BranchAndBound>(root_, assignment_.tree_bytes,
+                                             techniques_, random_, budget_);
   }
   const int64_t end = budget_.spent() + kBranchingTurn;
   while (!tree_->finished() && budget_.spent() < end && !budget_.stopped()) {
@@ -159,7 +158,7 @@ void PartSearch::Branch() {
 }
 
 void PartSearch::ShareOutProving() {
-  if (!proves_ || !techniques_.Has(Technique::kBranch)) return;
+  if (!assignment_.proves || !techniques_.Has(Technique::kBranch)) return;
   int undecided = 0;
   for (int node = 0; node < graph_.node_count(); ++node) {
     if (root_.promising().size(node) > 1) ++undecided;
@@ -170,7 +169,7 @@ void PartSearch::ShareOutProving() {
 
 void PartSearch::RunNextActivity() {
   const int activity = portfolio_.Next();
-  const Score before = best_->score();
+  const Wide gap = best_->score().cost - root_.bound();
   const int64_t start = budget_.spent();
   switch (activity) {
     case kDive:
@@ -190,8 +189,9 @@ void PartSearch::RunNextActivity() {
       Branch();
       break;
   }
-  const double gain = std::clamp(ToDouble(before.cost - best_->score().cost),
-                                 0.0, kMostCountedGain * root_.total_scale());
+  const double gain =
+      std::clamp(ToDouble(gap - (best_->score().cost - root_.bound())), 0.0,
+                 kMostCountedGain * root_.total_scale());
   portfolio_.Record(activity, budget_.spent() - start, gain);
 }
 
@@ -200,7 +200,9 @@ Findings PartSearch::Step(const PartPlanPtr& shared) {
   if (steps_ == 0) rough = root_.Survey(random_);
   if (std::exchange(last_shared_, shared) != shared) Adopt(*shared);
   if (rough) {
-    if (!hint_.empty()) Compete(std::move(hint_), root_.duals(), 0);
+    if (!assignment_.hint.empty()) {
+      Compete(std::move(assignment_.hint), root_.duals(), 0);
+    }
     Compete(std::move(*rough), root_.duals(), 0);
   } else if (steps_ == 1) {
     root_.Settle();
@@ -222,7 +224,7 @@ Findings PartSearch::Step(const PartPlanPtr& shared) {
     findings.plan = std::make_shared<PartPlan>(
         PartPlan{best_->labels(), best_->score(), best_->prices()});
   }
-  if (proves_) findings.prices = root_.duals().prices;
+  if (assignment_.proves) findings.prices = root_.duals().prices;
   return findings;
 }
 

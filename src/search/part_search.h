@@ -41,11 +41,19 @@ struct Findings {
   std::vector<double> prices = {};
 };
 
+// What sets one search of a part apart from the others.
+struct Assignment {
+  // Whether it works on the bound; one search of each part must.
+  bool proves = true;
+  // About how much memory branching may take before it goes depth first.
+  int64_t tree_bytes = 0;
+  // A plan to begin from, valid or not; may be empty.
+  Labels hint;
+};
+
 class PartSearch {
  public:
-  // Of the searches of one part, the one that `proves` works on the bound.
-  // `hint` is a plan to begin from, valid or not; it may be empty.
-  PartSearch(const Graph& graph, bool proves, Labels hint,
+  PartSearch(const Graph& graph, Assignment assignment,
              const Techniques& techniques, Random& random, Budget& budget);
 
   // Does a little work: at most about a second's. `shared` is the best plan
@@ -70,8 +78,7 @@ class PartSearch {
   const Techniques& techniques_;
   Random& random_;
   Budget& budget_;
-  bool proves_;
-  Labels hint_;
+  Assignment assignment_;
   // About the ticks in which polishing visits each node a few times.
   int64_t pass_ticks_;
   int steps_ = 0;

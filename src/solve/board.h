@@ -24,6 +24,7 @@ class Board {
   void Post(int part, Findings findings);
 
   int part_count() const { return static_cast<int>(parts_.size()); }
+  int total_labels() const { return whole_.total_labels(); }
   const Graph& graph(int part) const { return parts_[part].graph; }
   const PartPlanPtr& plan(int part) const { return entries_[part].plan; }
   const Labels& hint(int part) const { return entries_[part].hint; }

@@ -20,6 +20,8 @@ namespace {
 // Long enough that waiting for the slowest worker costs little.
 constexpr int64_t kMeetingInterval = 20 * kTicksPerMillisecond;
 constexpr int64_t kShortestTurn = kTicksPerMillisecond;
+// For branching, over all parts.
+constexpr int64_t kTreeBytes = int64_t{128} << 20;
 // Only a part's owner proves it, so others help when their own need them less.
 constexpr double kOwnersHeadStart = 1e5;
 constexpr double kOwnersWeight = 8;
@@ -131,6 +133,13 @@ class Crew {
     return part % orders_.threads == worker;
   }
 
+  Assignment Assign(int worker, int part) const {
+    return {.proves = Owns(worker, part),
+            .tree_bytes = kTreeBytes * board_.graph(part).total_labels() /
+                          board_.total_labels(),
+            .hint = board_.hint(part)};
+  }
+
   // Searches the part for a moment, so that a tiny one is closed, and its
   // memory freed, in one turn. Returns whether it is still open.
   bool TakeTurn(int worker, int part, std::unique_ptr<PartSearch>& search,
@@ -141,8 +150,8 @@ class Crew {
       if (!plan) return false;
       if (!search) {
         search = std::make_unique<PartSearch>(
-            board_.graph(part), Owns(worker, part), board_.hint(part),
-            orders_.techniques, random, budget);
+            board_.graph(part), Assign(worker, part), orders_.techniques,
+            random, budget);
       }
       Findings findings = search->Step(plan);
       const bool closed = findings.closed;

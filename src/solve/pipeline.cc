@@ -8,6 +8,7 @@
 #include "reduce/split.h"
 #include "solve/board.h"
 #include "solve/crew.h"
+#include "solve/thread_helpers.h"
 
 namespace shardlens {
 namespace {
@@ -51,7 +52,10 @@ class Pipeline {
                             board, run_.limits);
     }
     if (board.infeasible()) return Infeasible();
-    if (board.cost()) run_.incumbent.Offer(LiftPlan(board, reduced->lift));
+    Plan plan = LiftPlan(board, reduced->lift);
+    if (board.cost()) run_.incumbent.Offer(plan);
+    // Even if it overflows, it is the best start for another attempt.
+    run_.hint = std::move(plan);
     run_.memory_prices = board.MemoryPrices();
     if (run_.incumbent.Satisfied() || run_.limits.reason())
       return Verdict::kStopped;
@@ -70,7 +74,7 @@ class Pipeline {
     exact_ = translation->exact;
     ban_floor_ = translation->ban_floor;
     return Reduce(Domains(translation->graph), run_.settings.techniques,
-                  budget_);
+                  budget_, ThreadHelpers(run_.settings.threads, run_.limits));
   }
 
   Verdict Infeasible() {
@@ -98,7 +102,6 @@ class Pipeline {
         std::min(board.bound(), ban_floor_.value_or(board.bound())));
     if (incumbent.Satisfied()) return true;
     if (!ban_floor_) return false;
-    if (board.bound() > *ban_floor_ && board.finished()) return true;
     return !cost && (run_.limits.UsedShare(ticks) > kShareForAvoiding ||
                      ticks > kMostTicksForAvoiding);
   }

@@ -8,7 +8,7 @@ namespace shardlens {
 namespace {
 
 // Without the heuristics, which would hide a wrongly pruned optimum.
-void ExpectTheOptimum(const Graph& graph) {
+void ExpectTheOptimum(const Graph& graph, int64_t most_bytes = 1 << 20) {
   const std::optional<Wide> optimum = BruteForce(Domains(graph));
   const Techniques techniques;
   Random random(1);
@@ -16,7 +16,7 @@ void ExpectTheOptimum(const Graph& graph) {
   Root root(graph, techniques, budget);
   root.Survey(random);
   root.Settle();
-  BranchAndBound tree(root, techniques, random, budget);
+  BranchAndBound tree(root, most_bytes, techniques, random, budget);
   std::optional<Wide> best;
   while (!tree.finished()) {
     ASSERT_TRUE(best == optimum || tree.bound() <= optimum);
@@ -41,10 +41,10 @@ TEST(BranchAndBoundTest, FindsTheOptimumOfAwkwardProblems) {
   }
 }
 
-TEST(BranchAndBoundTest, FindsTheOptimumOfFrustratedProblems) {
+TEST(BranchAndBoundTest, FindsTheOptimumBestFirstAndDepthFirst) {
   for (int seed = 0; seed < 30; ++seed) {
     SCOPED_TRACE(seed);
-    ExpectTheOptimum(*NormalGraph({HardProblem(seed, 7), {}}));
+    ExpectTheOptimum(*NormalGraph({HardProblem(seed, 7), {}}), seed % 2 << 20);
   }
 }
 

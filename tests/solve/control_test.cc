@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "shardlens/shardlens.h"
+#include "solve/thread_helpers.h"
 #include "support/brute_force.h"
 
 namespace shardlens {
@@ -112,6 +113,26 @@ TEST(ReplayTest, TheSeedMattersAndTheInstructionSetDoesNot) {
   EXPECT_EQ(Solve(problem, options)->plan, plan);
   options.seed = 2;
   EXPECT_NE(Solve(problem, options)->plan, plan);
+}
+
+TEST(ReplayTest, ThreadsShareALoopAndItsTicks) {
+  const Options options;
+  Limits limits(options, std::chrono::steady_clock::now());
+  const Helpers helpers = ThreadHelpers(3, limits);
+  std::vector<int> visits(1000);
+  Budget budget;
+  helpers.ForEach(1000, budget, [&](int /*chunk*/, int item, Budget& meter) {
+    ++visits[item];
+    meter.Spend(2);
+  });
+  EXPECT_EQ(visits, std::vector<int>(1000, 1));
+  EXPECT_EQ(budget.spent(), 2000);
+  EXPECT_FALSE(budget.stopped());
+
+  helpers.ForEach(1000, budget,
+                  [](int, int, Budget&) { throw std::bad_alloc(); });
+  EXPECT_TRUE(budget.stopped());
+  EXPECT_EQ(limits.reason(), StopReason::kOutOfMemory);
 }
 
 TEST(StartTest, TheResultIsNeverWorseThanAValidStart) {
