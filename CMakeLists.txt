@@ -37,7 +37,7 @@ target_link_libraries(shardlens
   PRIVATE absl::cleanup absl::hash
           absl::str_format $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
           ZLIB::ZLIB Threads::Threads)
-shardlens_precompile_if_sanitized(shardlens)
+shardlens_unite_by_folder(shardlens)
 
 if(SHARDLENS_BUILD_PROGRAMS)
   include(cmake/programs.cmake)

@@ -30,13 +30,17 @@ if(SHARDLENS_SANITIZE)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
 endif()
 
-# Shortens the sanitizer builds. Other builds go without, so that they notice a
-# missing #include and can share their objects through ccache.
-function(shardlens_precompile_if_sanitized target)
-  if(SHARDLENS_SANITIZE)
-    target_precompile_headers(${target} PRIVATE
-      <algorithm> <chrono> <functional> <memory> <span> <stop_token> <vector>
-      <absl/hash/hash.h> <absl/status/statusor.h>
-      <absl/strings/str_cat.h> <absl/strings/str_format.h>)
-  endif()
+# With CMAKE_UNITY_BUILD, each folder of the target becomes one unit, so that its
+# headers are parsed once. That shortens the sanitizer builds and clang-tidy.
+# Other builds go without, so that they notice a missing #include.
+function(shardlens_unite_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  # Each version of the kernels compiles the same header in its own way.
+  list(FILTER sources EXCLUDE REGEX "src/relax/kernels[a-z0-9_]*\\.cc$")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${group}")
+  endforeach()
 endfunction()

@@ -6,7 +6,7 @@ target_include_directories(shardlens_cli PUBLIC src)
 target_link_libraries(shardlens_cli
   PUBLIC shardlens
   PRIVATE absl::str_format Threads::Threads)
-shardlens_precompile_if_sanitized(shardlens_cli)
+shardlens_unite_by_folder(shardlens_cli)
 
 add_executable(iopddl solver.cc)
 add_executable(iopddl_eval eval.cpp)

@@ -6,6 +6,7 @@ target_compile_definitions(test_support PUBLIC
 target_link_libraries(test_support PUBLIC
   shardlens GTest::gmock nlohmann_json::nlohmann_json ZLIB::ZLIB
   absl::hash absl::str_format)
+shardlens_unite_by_folder(test_support)
 
 # Test bodies take far longer to optimise than to run, so they are compiled
 # without optimisation, against one shared precompiled header.
@@ -23,6 +24,7 @@ function(shardlens_add_test part)
     add_executable(${part}_test ${sources})
     target_link_libraries(${part}_test PRIVATE test_main)
     target_precompile_headers(${part}_test REUSE_FROM test_main)
+    shardlens_unite_by_folder(${part}_test)
     add_test(NAME ${part} COMMAND ${part}_test)
   endif()
 endfunction()

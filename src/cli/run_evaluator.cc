@@ -29,10 +29,6 @@ struct Verdict {
   std::string fault;
 };
 
-bool Succeeded(const absl::Status& status) {
-  return Check(Program::kEvaluator, status);
-}
-
 bool PlanComesFromPipe(const Arguments& arguments) {
   struct stat input = {};
   return arguments.plan_path == kStandardInput &&
@@ -84,14 +80,15 @@ int RunEvaluator(const Arguments& arguments) {
 
   const Rules& rules = arguments.options.rules;
   const absl::StatusOr<Problem> problem = ReadProblem(arguments.problem_path);
-  if (!Succeeded(problem.status()) ||
-      !Succeeded(CheckRules(*problem, rules).status())) {
+  if (!Check(Program::kEvaluator, problem.status()) ||
+      !Check(Program::kEvaluator, CheckRules(*problem, rules).status())) {
     return kExitBadInput;
   }
   const absl::StatusOr<Plan> plan = ReadPlan(*arguments.plan_path);
   const Verdict verdict = Judge(*problem, rules, plan);
-  bool ok = Succeeded(Print(verdict));
-  ok &= Succeeded(SaveReport(arguments, *problem, plan.value_or(Plan())));
+  bool ok = Check(Program::kEvaluator, Print(verdict));
+  ok &= Check(Program::kEvaluator,
+              SaveReport(arguments, *problem, plan.value_or(Plan())));
   if (!ok) return kExitBadInput;
   return verdict.fault.empty() ? kExitSuccess : kExitFailure;
 }

@@ -66,7 +66,7 @@ class Translator {
     }
     if (times.empty()) times.push_back(0);
     std::ranges::sort(times);
-    times.erase(std::ranges::unique(times).begin(), times.end());
+    times.erase(std::unique(times.begin(), times.end()), times.end());
     data_.capacities.assign(times.size(), limit);
   }
 

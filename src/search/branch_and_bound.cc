@@ -19,7 +19,7 @@ constexpr double kShareToShrink = 0.4;
 // certificate.
 constexpr int kWarmingRounds = 60;
 constexpr int kRounds = 30;
-constexpr int kCoolingRounds = 6;
+constexpr int kCertifyingRounds = 6;
 constexpr double kGoodEnoughProduct = 0.05;
 
 // Carries prices over to a graph with fewer time points: each goes to the
@@ -169,7 +169,7 @@ BranchAndBound::SubproblemPtr BranchAndBound::Evaluate(
   subproblem->dichotomies = ProposeDichotomies(relaxation.layout(), budget_);
 
   // Children start from the smooth duals; only the certificate gets sharp ones.
-  relaxation.Anneal(temperature, temperature / 10, kCoolingRounds);
+  relaxation.Anneal(temperature, temperature / 10, kCertifyingRounds);
   relaxation.Sharpen(3);
   Duals sharp(domains.graph());
   relaxation.Store(sharp);

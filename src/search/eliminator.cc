@@ -68,7 +68,7 @@ void Eliminator::Eliminate(int position) {
   }
   if (scope_.empty()) return;
   std::ranges::sort(scope_);
-  scope_.erase(std::ranges::unique(scope_).begin(), scope_.end());
+  scope_.erase(std::unique(scope_.begin(), scope_.end()), scope_.end());
   float* out = AddFactor(scope_);
   const float* const end = cells_.data() + cells_used_;
 

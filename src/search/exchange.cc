@@ -28,7 +28,7 @@ void DropOutdatedTrades(Workspace& workspace) {
   }
   std::erase_if(trades, [](const Trade& trade) { return trade.empty(); });
   std::ranges::sort(trades);
-  trades.erase(std::ranges::unique(trades).begin(), trades.end());
+  trades.erase(std::unique(trades.begin(), trades.end()), trades.end());
   workspace.budget.Spend(500 * std::ssize(trades));
 }
 
