@@ -21,9 +21,8 @@ set(SHARDLENS_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as thread"
 include(cmake/compiler_flags.cmake)
 include(third_party/dependencies.cmake)
 
-file(GLOB library_sources CONFIGURE_DEPENDS
-  src/problem/*.cc src/evaluate/*.cc src/model/*.cc src/reduce/*.cc
-  src/relax/*.cc src/search/*.cc src/solve/*.cc src/report/*.cc)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cc)
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/([a-z_]+/)?[a-z_]+\\.cc$")
 add_library(shardlens STATIC ${library_sources})
 add_library(shardlens::shardlens ALIAS shardlens)
 # Compilers often load their passes as shared objects.

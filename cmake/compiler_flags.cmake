@@ -37,7 +37,7 @@ function(shardlens_unite_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   # Each version of the kernels compiles the same header in its own way.
-  list(FILTER sources EXCLUDE REGEX "src/relax/kernels[a-z0-9_]*\\.cc$")
+  list(FILTER sources EXCLUDE REGEX "src/solver/relax/kernels[a-z0-9_]*\\.cc$")
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(GET folder FILENAME group)

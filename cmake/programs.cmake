@@ -1,6 +1,6 @@
 # iopddl and eval, and a problem to try them on.
 
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
 add_library(shardlens_cli STATIC ${cli_sources})
 target_include_directories(shardlens_cli PUBLIC src)
 target_link_libraries(shardlens_cli

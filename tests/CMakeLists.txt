@@ -19,7 +19,7 @@ target_precompile_headers(test_main PRIVATE
 
 # Makes the program PART_test from the files in the folder PART.
 function(shardlens_add_test part)
-  file(GLOB sources CONFIGURE_DEPENDS ${part}/*.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${part}/*.cc)
   if(sources)
     add_executable(${part}_test ${sources})
     target_link_libraries(${part}_test PRIVATE test_main)
@@ -29,7 +29,7 @@ function(shardlens_add_test part)
   endif()
 endfunction()
 
-foreach(part problem evaluate model reduce relax search solve report)
+foreach(part base io problem evaluate solver cluster planner report)
   shardlens_add_test(${part})
 endforeach()
 

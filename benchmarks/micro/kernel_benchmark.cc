@@ -10,11 +10,11 @@
 #include <string>
 #include <vector>
 
-#include "model/translate.h"
-#include "reduce/reduce.h"
-#include "relax/layout.h"
-#include "search/eliminator.h"
 #include "shardlens/io.h"
+#include "solver/graph/translate.h"
+#include "solver/polish/eliminator.h"
+#include "solver/reduce/reduce.h"
+#include "solver/relax/layout.h"
 
 namespace shardlens {
 namespace {
@@ -42,7 +42,7 @@ void Eliminate(benchmark::State& state, const Graph* graph,
     for (int i = 0; i < variable.count; ++i) variable.labels[i] = i;
   }
   Budget budget;
-  Random random(1);
+  base::Random random(1);
   EliminationOrder(*graph).Arrange(variables, kMaxBits, random, budget);
   Eliminator eliminator(*graph, *kernels);
   const Labels labels(graph->node_count());

@@ -18,6 +18,7 @@
 #include "shardlens/report.h"
 #include "shardlens/shardlens.h"
 #include "shardlens/version.h"
+#include "submodules.h"
 
 namespace shardlens::python {
 namespace {
@@ -203,6 +204,7 @@ PYBIND11_MODULE(_native, module) {
   BindSolve(module);
   BindEvaluate(module);
   BindFiles(module);
+  Submodule::BindAll(module);
 }
 
 }  // namespace shardlens::python

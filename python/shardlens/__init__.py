@@ -6,11 +6,18 @@
 """
 
 from . import _native
+from ._calibrate import *  # noqa: F403
+from ._cluster import *  # noqa: F403
 from ._evaluate import Evaluation, evaluate
 from ._files import read, read_plan, write, write_mps
+from ._place import *  # noqa: F403
+from ._planner import *  # noqa: F403
 from ._problem import Problem
+from ._questions import *  # noqa: F403
 from ._result import Progress, Result
+from ._simulate import *  # noqa: F403
 from ._solve import solve
+from ._sweep import *  # noqa: F403
 
 __version__: str = _native.VERSION
 #: A cost of this or more marks a choice that must not be made, as `inf` does.

@@ -5,8 +5,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
 #include "cli/flags.h"
-#include "problem/status_macros.h"
 
 namespace shardlens::cli {
 namespace {

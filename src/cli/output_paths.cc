@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "problem/atomic_file.h"
+#include "io/atomic_file.h"
 
 namespace shardlens::cli {
 namespace {
@@ -40,7 +40,7 @@ absl::Status Claim(const char* flag, const std::optional<std::string>& path,
     }
   }
   in_use.push_back({absl::StrCat("the ", flag, " file"), *path});
-  return CheckWritable(*path);
+  return io::CheckWritable(*path);
 }
 
 }  // namespace

@@ -13,7 +13,7 @@
 #include "cli/describe.h"
 #include "cli/interrupt.h"
 #include "cli/program.h"
-#include "problem/atomic_file.h"
+#include "io/atomic_file.h"
 #include "problem/rules.h"
 #include "shardlens/evaluate.h"
 #include "shardlens/io.h"
@@ -66,7 +66,7 @@ absl::Status SaveReport(const Arguments& arguments, const Problem& problem,
   const absl::StatusOr<std::string> page =
       HtmlReport(problem, arguments.options.rules, plan);
   if (!page.ok()) return page.status();
-  return WriteFileAtomically(*arguments.report_path, *page);
+  return io::WriteFileAtomically(*arguments.report_path, *page);
 }
 
 }  // namespace

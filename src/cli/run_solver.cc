@@ -18,7 +18,7 @@
 #include "cli/progress_display.h"
 #include "cli/stopwatch.h"
 #include "cli/time_budget.h"
-#include "problem/atomic_file.h"
+#include "io/atomic_file.h"
 #include "problem/rules.h"
 #include "shardlens/export.h"
 #include "shardlens/io.h"
@@ -151,7 +151,7 @@ class SolverRun {
 
   absl::Status SaveSummary(const Result& result) const {
     if (!arguments_.json_path) return absl::OkStatus();
-    return WriteFileAtomically(*arguments_.json_path, JsonSummary(result));
+    return io::WriteFileAtomically(*arguments_.json_path, JsonSummary(result));
   }
 
   absl::Status SaveReport(const Result& result) const {
@@ -159,7 +159,7 @@ class SolverRun {
     const absl::StatusOr<std::string> page =
         HtmlReport(problem_, options_.rules, result);
     if (!page.ok()) return page.status();
-    return WriteFileAtomically(*arguments_.report_path, *page);
+    return io::WriteFileAtomically(*arguments_.report_path, *page);
   }
 
   const Stopwatch clock_;

@@ -1,4 +1,4 @@
-// The largest input that is accepted. Each limit is far above real use; they
+// The largest problem that is accepted. Each limit is far above real use; they
 // turn damaged or hostile files into a message. docs/formats.md lists them.
 
 #ifndef SHARDLENS_PROBLEM_LIMITS_H_
@@ -6,23 +6,12 @@
 
 #include <cstdint>
 
+#include "io/limits.h"
+
 namespace shardlens {
 
-inline constexpr int64_t kMebibyte = int64_t{1} << 20;
-
 // Text, after decompression.
-inline constexpr int64_t kMaxProblemBytes = 32'768 * kMebibyte;
-inline constexpr int64_t kMaxPlanBytes = 256 * kMebibyte;
-inline constexpr int64_t kMaxSkippedBytes = 256 * kMebibyte;
-inline constexpr int64_t kMaxStringBytes = 16 * kMebibyte;
-inline constexpr int64_t kMaxSpaceBytes = 16 * kMebibyte;
-inline constexpr int kMaxNumberBytes = 1024;
-inline constexpr int kMaxNesting = 256;
-
-// Real problems shrink up to 70-fold, and gzip bombs about 1000-fold. A small
-// file does no harm, so it may have any ratio.
-inline constexpr int64_t kMaxGzipRatio = 500;
-inline constexpr int64_t kGzipRatioGraceBytes = 128 * kMebibyte;
+inline constexpr int64_t kMaxPlanBytes = 256 * io::kMebibyte;
 
 inline constexpr int64_t kMaxNodes = 20'000'000;
 inline constexpr int64_t kMaxEdges = 50'000'000;

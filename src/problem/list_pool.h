@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "problem/hash_map.h"
+#include "base/hash_map.h"
 
 namespace shardlens {
 
@@ -31,7 +31,7 @@ class ListPool {
   std::vector<std::vector<int64_t>> lists_;
   // A list whose hash is taken goes under the next free value. Holding no
   // pointers keeps the pool copyable.
-  HashMap<size_t, ListId> by_hash_;
+  base::HashMap<size_t, ListId> by_hash_;
   int64_t cell_count_ = 0;
 };
 

@@ -15,11 +15,11 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "problem/byte_source.h"
-#include "problem/file_error.h"
-#include "problem/json_scanner.h"
+#include "io/byte_source.h"
+#include "io/file_error.h"
+#include "io/json_scanner.h"
+#include "io/text_source.h"
 #include "problem/limits.h"
-#include "problem/text_source.h"
 #include "shardlens/io.h"
 #include "shardlens/problem.h"
 
@@ -29,7 +29,7 @@ namespace {
 constexpr std::string_view kSpace = " \t\r\n";
 constexpr size_t kNone = std::string_view::npos;
 
-absl::StatusOr<std::string> ReadAll(ByteSource& source) {
+absl::StatusOr<std::string> ReadAll(io::ByteSource& source) {
   std::string text;
   std::vector<char> chunk(size_t{1} << 16);
   while (std::ssize(text) <= kMaxPlanBytes) {
@@ -40,7 +40,7 @@ absl::StatusOr<std::string> ReadAll(ByteSource& source) {
   }
   return absl::InvalidArgumentError(
       absl::StrCat("the text is longer than the limit of ",
-                   kMaxPlanBytes / kMebibyte, " MiB"));
+                   kMaxPlanBytes / io::kMebibyte, " MiB"));
 }
 
 // A lone carriage return also starts a line, as progress meters use it.
@@ -93,7 +93,7 @@ size_t PlanStart(std::string_view text) {
   return LineStart(text, std::min(opening, text.size() - 1));
 }
 
-bool ReadStrategies(JsonScanner& scanner, Plan& plan) {
+bool ReadStrategies(io::JsonScanner& scanner, Plan& plan) {
   if (scanner.Peek() != '[') {
     return scanner.FailExpecting("a plan such as [0, 2, 1]");
   }
@@ -109,7 +109,7 @@ bool ReadStrategies(JsonScanner& scanner, Plan& plan) {
   return true;
 }
 
-bool ReadSummary(JsonScanner& scanner, Plan& plan) {
+bool ReadSummary(io::JsonScanner& scanner, Plan& plan) {
   bool found = false;
   const bool read = scanner.ReadObject([&](const std::string& key) {
     if (key != "plan") return scanner.SkipValue();
@@ -129,9 +129,10 @@ absl::StatusOr<Plan> FindPlan(std::string_view text) {
         "no plan: the text is empty, or has only comments");
   }
   const size_t start = PlanStart(text);
-  const std::unique_ptr<ByteSource> tail = OpenMemory(text.substr(start));
-  JsonScanner scanner(*tail,
-                      1 + std::ranges::count(text.substr(0, start), '\n'));
+  const std::unique_ptr<io::ByteSource> tail =
+      io::OpenMemory(text.substr(start));
+  io::JsonScanner scanner(*tail,
+                          1 + std::ranges::count(text.substr(0, start), '\n'));
   Plan plan;
   const bool read = scanner.Peek() == '{' ? ReadSummary(scanner, plan)
                                           : ReadStrategies(scanner, plan) ||
@@ -140,9 +141,9 @@ absl::StatusOr<Plan> FindPlan(std::string_view text) {
   return plan;
 }
 
-absl::StatusOr<Plan> ReadPlanFrom(std::unique_ptr<ByteSource> bytes) {
+absl::StatusOr<Plan> ReadPlanFrom(std::unique_ptr<io::ByteSource> bytes) {
   try {
-    const auto source = DecodeText(std::move(bytes));
+    const auto source = io::DecodeText(std::move(bytes));
     if (!source.ok()) return source.status();
     const absl::StatusOr<std::string> text = ReadAll(**source);
     if (!text.ok()) return text.status();
@@ -155,14 +156,14 @@ absl::StatusOr<Plan> ReadPlanFrom(std::unique_ptr<ByteSource> bytes) {
 }  // namespace
 
 absl::StatusOr<Plan> ParsePlan(std::string_view bytes) {
-  return ReadPlanFrom(OpenMemory(bytes));
+  return ReadPlanFrom(io::OpenMemory(bytes));
 }
 
 absl::StatusOr<Plan> ReadPlan(const std::string& path) {
-  auto bytes = OpenFile(path, {});
-  if (!bytes.ok()) return InFile(path, bytes.status());
+  auto bytes = io::OpenFile(path, {});
+  if (!bytes.ok()) return io::InFile(path, bytes.status());
   absl::StatusOr<Plan> plan = ReadPlanFrom(*std::move(bytes));
-  if (!plan.ok()) return InFile(path, plan.status());
+  if (!plan.ok()) return io::InFile(path, plan.status());
   return plan;
 }
 

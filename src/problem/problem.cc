@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "base/status_macros.h"
 #include "problem/problem_data.h"
-#include "problem/status_macros.h"
 
 namespace shardlens {
 

@@ -9,8 +9,8 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "base/status_macros.h"
 #include "problem/limits.h"
-#include "problem/status_macros.h"
 
 namespace shardlens {
 namespace {

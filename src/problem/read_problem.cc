@@ -16,15 +16,15 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "problem/byte_source.h"
-#include "problem/file_error.h"
-#include "problem/json_scanner.h"
+#include "base/status_macros.h"
+#include "io/byte_source.h"
+#include "io/file_error.h"
+#include "io/json_scanner.h"
+#include "io/text_source.h"
 #include "problem/limits.h"
 #include "problem/list_pool.h"
 #include "problem/problem_data.h"
-#include "problem/status_macros.h"
 #include "problem/table_reader.h"
-#include "problem/text_source.h"
 #include "shardlens/io.h"
 #include "shardlens/problem.h"
 
@@ -44,11 +44,11 @@ struct Field {
 // Fills a `ProblemData`. As in the scanner, false means an error.
 class ProblemParser {
  public:
-  ProblemParser(ByteSource& text, ProblemData& data)
+  ProblemParser(io::ByteSource& text, ProblemData& data)
       : scanner_(text), tables_(scanner_, data.lists), data_(data) {}
 
   absl::Status Parse() {
-    if (scanner_.Peek() == JsonScanner::kEnd) {
+    if (scanner_.Peek() == io::JsonScanner::kEnd) {
       scanner_.Fail("the file is empty; expected {\"problem\": ...}");
     } else if (ReadFields({{"problem", Presence::kRequired,
                             [this] { return ReadBody(); }}}) &&
@@ -163,7 +163,7 @@ class ProblemParser {
                absl::StrCat("more edge ends than the limit of ", kMaxEdgeEnds));
   }
 
-  JsonScanner scanner_;
+  io::JsonScanner scanner_;
   TableReader tables_;
   ProblemData& data_;
   std::vector<int64_t> values_;
@@ -171,9 +171,9 @@ class ProblemParser {
 
 }  // namespace
 
-absl::StatusOr<Problem> ReadProblemFrom(std::unique_ptr<ByteSource> bytes) {
+absl::StatusOr<Problem> ReadProblemFrom(std::unique_ptr<io::ByteSource> bytes) {
   try {
-    const auto text = DecodeText(std::move(bytes));
+    const auto text = io::DecodeText(std::move(bytes));
     if (!text.ok()) return text.status();
     auto data = std::make_shared<ProblemData>();
     SHARDLENS_RETURN_IF_ERROR(ProblemParser(**text, *data).Parse());
@@ -187,15 +187,15 @@ absl::StatusOr<Problem> ReadProblemFrom(std::unique_ptr<ByteSource> bytes) {
 
 absl::StatusOr<Problem> ReadProblem(const std::string& path,
                                     const std::stop_token& stop_token) {
-  auto bytes = OpenFile(path, stop_token);
-  if (!bytes.ok()) return InFile(path, bytes.status());
+  auto bytes = io::OpenFile(path, stop_token);
+  if (!bytes.ok()) return io::InFile(path, bytes.status());
   absl::StatusOr<Problem> problem = ReadProblemFrom(*std::move(bytes));
-  if (!problem.ok()) return InFile(path, problem.status());
+  if (!problem.ok()) return io::InFile(path, problem.status());
   return problem;
 }
 
 absl::StatusOr<Problem> ParseProblem(std::string_view bytes) {
-  return ReadProblemFrom(OpenMemory(bytes));
+  return ReadProblemFrom(io::OpenMemory(bytes));
 }
 
 }  // namespace shardlens

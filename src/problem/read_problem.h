@@ -6,13 +6,13 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
-#include "problem/byte_source.h"
+#include "io/byte_source.h"
 #include "shardlens/problem.h"
 
 namespace shardlens {
 
 // `bytes` are those of a file as saved. Errors do not name the file.
-absl::StatusOr<Problem> ReadProblemFrom(std::unique_ptr<ByteSource> bytes);
+absl::StatusOr<Problem> ReadProblemFrom(std::unique_ptr<io::ByteSource> bytes);
 
 }  // namespace shardlens
 

@@ -13,7 +13,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_format.h"
-#include "problem/status_macros.h"
+#include "base/status_macros.h"
 #include "problem/usage_profile.h"
 #include "shardlens/problem.h"
 #include "shardlens/rules.h"

@@ -13,8 +13,8 @@
 #include <string_view>
 #include <vector>
 
-#include "problem/hash_map.h"
-#include "problem/json_scanner.h"
+#include "base/hash_map.h"
+#include "io/json_scanner.h"
 #include "problem/limits.h"
 #include "problem/list_pool.h"
 
@@ -23,10 +23,10 @@ namespace shardlens {
 class TableReader {
  public:
   // Repeats are mostly near each other, so more would gain little.
-  static constexpr size_t kDefaultCacheBytes = 64 * kMebibyte;
+  static constexpr size_t kDefaultCacheBytes = 64 * io::kMebibyte;
 
   // Both must outlive the reader. A full cache of text is emptied.
-  TableReader(JsonScanner& scanner, ListPool& pool,
+  TableReader(io::JsonScanner& scanner, ListPool& pool,
               size_t cache_bytes = kDefaultCacheBytes)
       : scanner_(scanner), pool_(pool), cache_bytes_(cache_bytes) {}
 
@@ -37,12 +37,12 @@ class TableReader {
   std::optional<ListId> Parse();
   void Remember(std::string text, ListId list);
 
-  JsonScanner& scanner_;
+  io::JsonScanner& scanner_;
   ListPool& pool_;
   size_t cache_bytes_;
   size_t cached_bytes_ = 0;
   // The keys point into `texts_`.
-  HashMap<std::string_view, ListId> by_text_;
+  base::HashMap<std::string_view, ListId> by_text_;
   std::deque<std::string> texts_;
   std::vector<int64_t> values_;
 };

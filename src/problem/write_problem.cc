@@ -11,9 +11,9 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "problem/atomic_file.h"
-#include "problem/gzip.h"
-#include "problem/json_string.h"
+#include "io/atomic_file.h"
+#include "io/gzip.h"
+#include "io/json_string.h"
 #include "shardlens/io.h"
 #include "shardlens/problem.h"
 
@@ -24,12 +24,12 @@ constexpr size_t kPieceBytes = size_t{1} << 16;
 
 class ProblemWriter {
  public:
-  ProblemWriter(AtomicFile& file, bool compress) : file_(file) {
+  ProblemWriter(io::AtomicFile& file, bool compress) : file_(file) {
     if (compress) gzip_.emplace();
   }
 
   void Write(const Problem& problem) {
-    text_ = "{\"problem\":{\"name\":" + EncodeJsonString(problem.name());
+    text_ = "{\"problem\":{\"name\":" + io::EncodeJsonString(problem.name());
     if (const std::optional<int64_t> limit = problem.usage_limit()) {
       absl::StrAppend(&text_, ",\"usage_limit\":", *limit);
     }
@@ -74,8 +74,8 @@ class ProblemWriter {
     text_.clear();
   }
 
-  AtomicFile& file_;
-  std::optional<GzipCompressor> gzip_;
+  io::AtomicFile& file_;
+  std::optional<io::GzipCompressor> gzip_;
   std::string text_;
 };
 
@@ -83,7 +83,7 @@ class ProblemWriter {
 
 absl::Status WriteProblem(const Problem& problem, const std::string& path) {
   try {
-    absl::StatusOr<AtomicFile> file = AtomicFile::Open(path);
+    absl::StatusOr<io::AtomicFile> file = io::AtomicFile::Open(path);
     if (!file.ok()) return file.status();
     ProblemWriter(*file, path.ends_with(".gz")).Write(problem);
     return file->Commit();

@@ -17,7 +17,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "problem/atomic_file.h"
+#include "io/atomic_file.h"
 #include "problem/rules.h"
 #include "problem/usage_profile.h"
 #include "shardlens/export.h"
@@ -76,7 +76,7 @@ std::vector<std::vector<bool>> BannedChoices(const Problem& problem,
 class MpsWriter {
  public:
   MpsWriter(const Problem& problem, const Rules& rules,
-            std::optional<Total> limit, AtomicFile& file)
+            std::optional<Total> limit, io::AtomicFile& file)
       : problem_(problem),
         rules_(rules),
         limit_(limit),
@@ -235,7 +235,7 @@ class MpsWriter {
   const Problem& problem_;
   const Rules& rules_;
   std::optional<Total> limit_;
-  AtomicFile& file_;
+  io::AtomicFile& file_;
   std::vector<int> edges_;
   std::vector<std::vector<bool>> banned_;
   std::vector<std::vector<EdgeEnd>> ends_at_;
@@ -251,7 +251,7 @@ absl::Status WriteMps(const Problem& problem, const Rules& rules,
   try {
     const auto limit = CheckRules(problem, rules);
     if (!limit.ok()) return limit.status();
-    absl::StatusOr<AtomicFile> file = AtomicFile::Open(path);
+    absl::StatusOr<io::AtomicFile> file = io::AtomicFile::Open(path);
     if (!file.ok()) return file.status();
     MpsWriter(problem, rules, *limit, *file).Write();
     return file->Commit();

@@ -36,14 +36,14 @@ struct Opinion {
 
 inline Opinion AskNlohmann(std::string_view text) {
   bool may_be_refused =
-      text.size() > kMaxNumberBytes || text.find('\0') != text.npos;
+      text.size() > io::kMaxNumberBytes || text.find('\0') != text.npos;
   std::vector<std::set<std::string>> keys;
   const auto watch = [&](int depth, Json::parse_event_t event, Json& value) {
     if (event == Json::parse_event_t::object_start) keys.emplace_back();
     if (event == Json::parse_event_t::object_end) keys.pop_back();
     const bool repeated = event == Json::parse_event_t::key &&
                           !keys.back().insert(value.get<std::string>()).second;
-    may_be_refused = may_be_refused || repeated || depth >= kMaxNesting;
+    may_be_refused = may_be_refused || repeated || depth >= io::kMaxNesting;
     return true;
   };
   Json document = Json::parse(text, watch, /*allow_exceptions=*/false);

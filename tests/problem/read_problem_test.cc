@@ -180,9 +180,9 @@ TEST(ReadProblemTest, RefusesWhatPassesALimit) {
               HasSubstr("nested deeper than the limit"));
   EXPECT_THAT(ErrorOf("{\"x\":" + std::string(100'000, '1')),
               HasSubstr("number or word is longer than the limit"));
-  EXPECT_THAT(ErrorOf("{\"" + std::string(kMaxStringBytes + 1, 'x')),
+  EXPECT_THAT(ErrorOf("{\"" + std::string(io::kMaxStringBytes + 1, 'x')),
               HasSubstr("string is longer than the limit"));
-  EXPECT_THAT(ErrorOf(std::string(2 * kMaxSpaceBytes, ' ')),
+  EXPECT_THAT(ErrorOf(std::string(2 * io::kMaxSpaceBytes, ' ')),
               HasSubstr("white space in a row"));
   std::string ends = "[[0";
   for (int i = 0; i < kMaxEdgeArity; ++i) ends += ",0";
@@ -200,7 +200,7 @@ TEST(ReadProblemTest, RefusesAGzipBomb) {
 }
 
 TEST(ReadProblemTest, RunningOutOfMemoryIsAStatus) {
-  class ExhaustedSource final : public ByteSource {
+  class ExhaustedSource final : public io::ByteSource {
     absl::StatusOr<size_t> Read(std::span<char>) override {
       throw std::bad_alloc();
     }

@@ -13,24 +13,24 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "problem/byte_source.h"
+#include "io/byte_source.h"
 #include "problem/read_problem.h"
 #include "shardlens/problem.h"
 
 namespace shardlens {
 
 // Gives a few bytes at a time, as a slow pipe does.
-class TrickleSource final : public ByteSource {
+class TrickleSource final : public io::ByteSource {
  public:
   TrickleSource(std::string_view bytes, size_t step)
-      : bytes_(OpenMemory(bytes)), step_(step) {}
+      : bytes_(io::OpenMemory(bytes)), step_(step) {}
 
   absl::StatusOr<size_t> Read(std::span<char> out) override {
     return bytes_->Read(out.first(std::min(out.size(), step_)));
   }
 
  private:
-  std::unique_ptr<ByteSource> bytes_;
+  std::unique_ptr<io::ByteSource> bytes_;
   size_t step_;
 };
 

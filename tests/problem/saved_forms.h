@@ -9,12 +9,12 @@
 #include <vector>
 
 #include "absl/strings/str_replace.h"
-#include "problem/gzip.h"
+#include "io/gzip.h"
 
 namespace shardlens {
 
 inline std::string Gzip(std::string_view text) {
-  return GzipCompressor().Compress(text, /*is_last=*/true);
+  return io::GzipCompressor().Compress(text, /*is_last=*/true);
 }
 
 inline std::string Utf16(std::u16string_view text, std::endian order) {

@@ -12,7 +12,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "problem/json_scanner.h"
+#include "io/json_scanner.h"
 #include "problem/list_pool.h"
 #include "problem/reader_support.h"
 
@@ -31,7 +31,7 @@ TEST(TableReaderTest, TheCacheSizeDoesNotChangeWhatIsRead) {
   }
   for (const size_t cache_bytes : {0, 20, 500, 100'000}) {
     TrickleSource source(text, 5);
-    JsonScanner scanner(source);
+    io::JsonScanner scanner(source);
     ListPool pool;
     TableReader reader(scanner, pool, cache_bytes);
     for (const std::vector<int64_t>& table : tables) {

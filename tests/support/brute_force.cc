@@ -3,9 +3,9 @@
 #include <utility>
 #include <vector>
 
-#include "model/translate.h"
 #include "problem/rules.h"
 #include "shardlens/evaluate.h"
+#include "solver/graph/translate.h"
 
 namespace shardlens {
 

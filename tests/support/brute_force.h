@@ -6,8 +6,8 @@
 #include <functional>
 #include <optional>
 
-#include "model/domains.h"
-#include "reduce/reduce.h"
+#include "solver/graph/domains.h"
+#include "solver/reduce/reduce.h"
 #include "support/random_problem.h"
 
 namespace shardlens {

@@ -4,7 +4,7 @@
 #include <limits>
 #include <vector>
 
-#include "model/random.h"
+#include "base/random.h"
 #include "problem/usage_profile.h"
 
 namespace shardlens {
@@ -107,7 +107,7 @@ class ExampleMaker {
     return rules;
   }
 
-  Random random_;
+  base::Random random_;
   Ingredients ingredients_;
   ProblemBuilder builder_;
   std::vector<int> sizes_;
@@ -130,7 +130,7 @@ Example AnyExample(uint64_t seed) {
 
 Problem HardProblem(uint64_t seed, int nodes) {
   constexpr int kStrategies = 4;
-  Random random(seed);
+  base::Random random(seed);
   const auto numbers = [&](int count) {
     std::vector<int64_t> drawn(count);
     for (int64_t& number : drawn) number = random.Below(1000);

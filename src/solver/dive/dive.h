@@ -1,0 +1,42 @@
+// A dive turns the relaxation into a plan. Mirror-image layouts split the
+// marginals evenly, so rounding all nodes at once mixes them. Instead the most
+// influential undecided nodes are fixed first, in growing batches, and the
+// relaxation settles after each batch. A batch that makes its bound jump is
+// taken back.
+
+#ifndef SHARDLENS_SOLVER_DIVE_DIVE_H_
+#define SHARDLENS_SOLVER_DIVE_DIVE_H_
+
+#include <cmath>
+
+#include "base/random.h"
+#include "solver/graph/budget.h"
+#include "solver/graph/domains.h"
+#include "solver/graph/techniques.h"
+#include "solver/relax/duals.h"
+
+namespace shardlens {
+
+struct DiveStyle {
+  // In units of cost. Best the one at which the starting duals have settled.
+  double temperature = 1;
+  // By how much a batch may raise the bound, at first.
+  double tolerance = 0;
+  // How many of the first nodes draw their label at random from the marginals.
+  int draws = 0;
+  // How much a node's memory counts against its degree, in choosing a batch.
+  double memory_weight = 1;
+  // The dive gives up once its bound passes this cost.
+  double cutoff = HUGE_VAL;
+};
+
+// The plan may overflow, and make banned choices, if the dive runs into a dead
+// end or out of budget. `duals` is the starting point, and ends as it was once
+// the layout had been decided. Bans must have been propagated.
+Labels Dive(const Domains& domains, const DiveStyle& style,
+            const Techniques& techniques, Duals& duals, base::Random& random,
+            Budget& budget);
+
+}  // namespace shardlens
+
+#endif  // SHARDLENS_SOLVER_DIVE_DIVE_H_

@@ -1,0 +1,51 @@
+#include "solver/dive/rounding.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace shardlens {
+
+Rounding::Rounding(const Domains& domains, const Layout& layout, Budget& budget)
+    : graph_(domains.graph()),
+      layout_(layout),
+      budget_(budget),
+      labels_(domains.FirstLabels()) {
+  for (const int node : layout.nodes) labels_[node] = -1;
+  budget.Spend(10 * int64_t{graph_.node_count()});
+}
+
+int Rounding::Choose(int site, double temperature, base::Random& random) {
+  const Network& network = layout_.network;
+  const Site& at = network.sites[site];
+  const std::span<const int> labels = layout_.LabelsOf(at);
+  const auto beliefs = std::span(network.beliefs).subspan(at.row, at.labels);
+  scores_.assign(beliefs.begin(), beliefs.end());
+  for (int k = 0; k < at.degree; ++k) {
+    const Arc& arc = *layout_.arcs[at.first_link + k];
+    if (labels_[arc.other] < 0) continue;
+    const float* row = graph_.reverse(arc).Row(labels_[arc.other]);
+    const float* message = &network.messages[at.inbox + int64_t{k} * at.width];
+    for (int i = 0; i < at.labels; ++i)
+      scores_[i] += row[labels[i]] - message[i];
+  }
+  if (temperature > 0) {
+    // With Gumbel noise, the least score is a draw from the marginals.
+    for (double& score : scores_) {
+      score += temperature / at.share *
+               std::log(1e-30 - std::log(1 - random.Uniform()));
+    }
+  }
+  budget_.Spend(30 + at.labels * (2 + at.degree));
+  return labels_[layout_.nodes[site]] =
+             labels[std::ranges::min_element(scores_) - scores_.begin()];
+}
+
+Labels Rounding::Finish(base::Random& random) && {
+  for (int site = 0; site < std::ssize(layout_.nodes); ++site) {
+    if (labels_[layout_.nodes[site]] < 0) Choose(site, 0, random);
+  }
+  return std::move(labels_);
+}
+
+}  // namespace shardlens

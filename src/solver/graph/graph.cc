@@ -1,0 +1,92 @@
+#include "solver/graph/graph.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace shardlens {
+
+void GraphData::AddNode(std::span<const Wide> label_costs) {
+  costs.insert(costs.end(), label_costs.begin(), label_costs.end());
+  first_label.push_back(static_cast<int>(costs.size()));
+  first_segment.push_back(first_segment.back());
+}
+
+void GraphData::AddSegment(int begin, int end,
+                           std::span<const Wide> label_usages) {
+  segments.push_back({begin, end, static_cast<int64_t>(usages.size())});
+  usages.insert(usages.end(), label_usages.begin(), label_usages.end());
+  ++first_segment.back();
+}
+
+Graph::Graph(GraphData data)
+    : data_(std::move(data)),
+      first_arc_(node_count() + 1),
+      arcs_(2 * data_.edges.size()) {
+  std::ranges::stable_sort(data_.edges, {}, [](const Edge& edge) {
+    return std::pair<int, int>(std::minmax(edge.row_node, edge.column_node));
+  });
+  for (const Edge& edge : data_.edges) {
+    ++first_arc_[edge.row_node + 1];
+    ++first_arc_[edge.column_node + 1];
+  }
+  std::partial_sum(first_arc_.begin(), first_arc_.end(), first_arc_.begin());
+  std::vector<int> next = first_arc_;
+  for (const Edge& edge : data_.edges) {
+    const Table& table = *edge.table;
+    const int from_row = next[edge.row_node]++;
+    const int from_column = next[edge.column_node]++;
+    arcs_[from_row] = {.table = &table,
+                       .rows = table.by_row.data(),
+                       .first_slot = total_slots_,
+                       .other = edge.column_node,
+                       .reverse = from_column,
+                       .own_step = table.columns,
+                       .other_step = 1,
+                       .row_width = Padded(table.columns)};
+    arcs_[from_column] = {.table = &table,
+                          .rows = table.by_column.data(),
+                          .first_slot = total_slots_ + table.rows,
+                          .other = edge.row_node,
+                          .reverse = from_row,
+                          .own_step = 1,
+                          .other_step = table.columns,
+                          .row_width = Padded(table.rows)};
+    total_cells_ += static_cast<int64_t>(table.cells.size());
+    total_slots_ += table.rows + table.columns;
+  }
+}
+
+std::vector<Wide> Graph::Slack(const Labels& labels) const {
+  std::vector<Wide> change(time_count() + 1);
+  for (int node = 0; node < node_count(); ++node) {
+    for (const Segment& segment : segments(node)) {
+      change[segment.begin] += usages(segment)[labels[node]];
+      change[segment.end] -= usages(segment)[labels[node]];
+    }
+  }
+  std::vector<Wide> slack = data_.capacities;
+  Wide usage = 0;
+  for (int time = 0; time < time_count(); ++time) {
+    usage += change[time];
+    slack[time] -= usage;
+  }
+  return slack;
+}
+
+std::optional<Wide> Graph::Cost(const Labels& labels) const {
+  Wide cost = 0;
+  for (int node = 0; node < node_count(); ++node) {
+    cost = AddCosts(cost, costs(node)[labels[node]]);
+    for (const Arc& arc : arcs(node)) {
+      if (arc.other < node) continue;
+      cost = AddCosts(cost, arc.Cost(labels[node], labels[arc.other]));
+    }
+  }
+  Wide overflow = 0;
+  for (const Wide slack : Slack(labels)) overflow = std::max(overflow, -slack);
+  if (IsBanned(cost) || (overflow > 0 && !overflow_cost())) return std::nullopt;
+  return offset() + cost + overflow * overflow_cost().value_or(0);
+}
+
+}  // namespace shardlens

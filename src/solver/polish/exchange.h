@@ -1,0 +1,39 @@
+// Combines trades: frees memory where that is cheap, to spend it where it pays
+// or to end an overflow. Trades that do not touch add up, so the choice among
+// them is a knapsack.
+
+#ifndef SHARDLENS_SOLVER_POLISH_EXCHANGE_H_
+#define SHARDLENS_SOLVER_POLISH_EXCHANGE_H_
+
+#include <vector>
+
+#include "solver/polish/knapsack.h"
+#include "solver/polish/workspace.h"
+
+namespace shardlens {
+
+class Exchange : public Move {
+ public:
+  explicit Exchange(const Graph& graph) : trades_at_(graph.node_count()) {}
+
+  // The graph must have a time point.
+  void Run(Workspace& workspace) override;
+
+ private:
+  void Watch(int time);
+  void WatchTightTimes(const Workspace& workspace);
+  void SelectTrades(Workspace& workspace);
+  void AddUsages(Workspace& workspace);
+  void AddConflicts(Workspace& workspace);
+
+  // The time points that the knapsack has dimensions for, in order: those with
+  // a price, and those that an exchange has overflowed.
+  std::vector<int> watched_;
+  // Its items are the first of the workspace's trades.
+  Knapsack knapsack_;
+  std::vector<std::vector<int>> trades_at_;
+};
+
+}  // namespace shardlens
+
+#endif  // SHARDLENS_SOLVER_POLISH_EXCHANGE_H_

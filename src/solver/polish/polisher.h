@@ -1,0 +1,44 @@
+// The two-scale search: improves one plan by restructuring, fine-tuning and
+// exchanging memory, shifting effort to whichever is paying.
+
+#ifndef SHARDLENS_SOLVER_POLISH_POLISHER_H_
+#define SHARDLENS_SOLVER_POLISH_POLISHER_H_
+
+#include <cstdint>
+
+#include "solver/polish/exchange.h"
+#include "solver/polish/fine_tune.h"
+#include "solver/polish/portfolio.h"
+#include "solver/polish/restructure.h"
+#include "solver/polish/workspace.h"
+
+namespace shardlens {
+
+class Polisher {
+ public:
+  Polisher(const Graph& graph, Labels labels, Duals duals,
+           const Techniques& techniques, base::Random& random, Budget& budget);
+
+  // Works for about `ticks`. The score never gets worse.
+  void Run(int64_t ticks);
+  // Takes over whatever is better in another plan.
+  void Fuse(const Labels& other);
+
+  const Labels& labels() const { return workspace_.state.labels(); }
+  Score score() const { return workspace_.state.score(); }
+  // As they have adapted to the plan.
+  const std::vector<double>& prices() const {
+    return workspace_.prices.prices();
+  }
+
+ private:
+  Workspace workspace_;
+  FineTune fine_tune_;
+  Restructure restructure_;
+  Exchange exchange_;
+  Portfolio portfolio_;
+};
+
+}  // namespace shardlens
+
+#endif  // SHARDLENS_SOLVER_POLISH_POLISHER_H_

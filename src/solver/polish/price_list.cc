@@ -1,0 +1,44 @@
+#include "solver/polish/price_list.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace shardlens {
+
+PriceList::PriceList(const Graph& graph, Budget& budget)
+    : graph_(&graph),
+      budget_(&budget),
+      prices_(graph.time_count()),
+      sums_(graph.time_count() + 1),
+      charges_(graph.total_labels()),
+      known_(graph.node_count(), 1) {}
+
+void PriceList::Set(std::vector<double> prices) {
+  prices_ = std::move(prices);
+  std::partial_sum(prices_.begin(), prices_.end(), sums_.begin() + 1);
+  std::ranges::fill(known_, 0);
+  budget_->Spend(50 + 2 * std::ssize(prices_));
+}
+
+std::span<const double> PriceList::Charges(int node) {
+  const std::span<double> charges = std::span(charges_).subspan(
+      graph_->first_label(node), graph_->label_count(node));
+  if (known_[node] != 0) return charges;
+  known_[node] = 1;
+  std::ranges::fill(charges, 0);
+  int64_t ticks = 10;
+  for (const Segment& segment : graph_->segments(node)) {
+    const double price = sums_[segment.end] - sums_[segment.begin];
+    ticks += 2;
+    if (price == 0) continue;
+    for (size_t label = 0; label < charges.size(); ++label) {
+      charges[label] += price * ToDouble(graph_->usages(segment)[label]);
+    }
+    ticks += 2 * std::ssize(charges);
+  }
+  budget_->Spend(ticks);
+  return charges;
+}
+
+}  // namespace shardlens

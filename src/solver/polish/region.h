@@ -1,0 +1,24 @@
+// Picks the connected set of nodes that a move works on.
+
+#ifndef SHARDLENS_SOLVER_POLISH_REGION_H_
+#define SHARDLENS_SOLVER_POLISH_REGION_H_
+
+#include <vector>
+
+#include "base/random.h"
+#include "solver/graph/budget.h"
+#include "solver/graph/graph.h"
+
+namespace shardlens {
+
+// A node drawn with a strong bias toward high degree.
+int PickHub(const Graph& graph, base::Random& random);
+
+// Up to `size` nodes around `seed`, which comes first. Hubs join a region, but
+// it may or may not grow through them: they touch every layer of a model.
+std::vector<int> GrowRegion(const Graph& graph, int seed, int size,
+                            base::Random& random, Budget& budget);
+
+}  // namespace shardlens
+
+#endif  // SHARDLENS_SOLVER_POLISH_REGION_H_

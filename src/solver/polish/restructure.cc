@@ -1,0 +1,119 @@
+#include "solver/polish/restructure.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "solver/polish/region.h"
+#include "solver/relax/relaxation.h"
+
+namespace shardlens {
+namespace {
+
+constexpr double kSmallestRegion = 16;
+constexpr int kFewestLabels = 4;
+// Tables have up to 2^bits cells. Many small solves gain more than few large.
+constexpr int kLeastTableBits = 5;
+constexpr int kMostTableBits = 9;
+constexpr int kFusionTableBits = 11;
+
+}  // namespace
+
+Restructure::Restructure(const Workspace& workspace)
+    : order_(workspace.graph),
+      eliminator_(workspace.graph, KernelsFor(workspace.techniques)),
+      prices_(workspace.graph, workspace.budget),
+      is_free_(workspace.graph.node_count()) {}
+
+// The current label, then the best others. A fixed neighbour counts with its
+// table; a free one with its message, or by `locality` with its table too.
+void Restructure::ChooseLabels(Workspace& workspace, double locality,
+                               Variable& variable) {
+  const Graph& graph = workspace.graph;
+  const int node = variable.node;
+  const int count = graph.label_count(node);
+  const int current = workspace.state.label(node);
+  variable.labels[0] = current;
+  if (count == variable.count) {
+    for (int i = 1; i < count; ++i) {
+      variable.labels[i] = i <= current ? i - 1 : i;
+    }
+    return;
+  }
+  const std::span<const double> charges = prices_.Charges(node);
+  scores_.resize(count);
+  for (int i = 0; i < count; ++i) {
+    scores_[i] =
+        ToSteering(graph.costs(node)[i]) + static_cast<float>(charges[i]);
+  }
+  for (const Arc& arc : graph.arcs(node)) {
+    const float* row = graph.reverse(arc).Row(workspace.state.label(arc.other));
+    const float* message = &workspace.messages[arc.first_slot];
+    const float weight =
+        is_free_[arc.other] != 0 ? static_cast<float>(locality) : 1;
+    for (int i = 0; i < count; ++i) {
+      scores_[i] += weight * row[i] + (1 - weight) * message[i];
+    }
+  }
+  for (int i = 1; i < variable.count; ++i) {
+    scores_[variable.labels[i - 1]] = std::numeric_limits<float>::infinity();
+    variable.labels[i] =
+        static_cast<int>(std::ranges::min_element(scores_) - scores_.begin());
+  }
+  workspace.budget.Spend(40 + (15 + count / 2) * graph.degree(node) +
+                         2 * count * variable.count);
+}
+
+void Restructure::Solve(Workspace& workspace) {
+  for (Variable& variable : variables_) {
+    const std::span<const double> charges = prices_.Charges(variable.node);
+    for (int i = 0; i < variable.count; ++i) {
+      variable.charges[i] = static_cast<float>(charges[variable.labels[i]] -
+                                               charges[variable.labels[0]]);
+    }
+  }
+  workspace.Absorb(eliminator_.Solve(variables_, workspace.state.labels(),
+                                     workspace.budget));
+}
+
+void Restructure::Run(Workspace& workspace) {
+  const Graph& graph = workspace.graph;
+  base::Random& random = workspace.random;
+  workspace.DrawPrices(prices_);
+  const int size = static_cast<int>(
+      random.LogUniform(kSmallestRegion, 2.0 * graph.node_count()));
+  const int most_labels = random.Between(kFewestLabels, kLanes);
+  const int seed = random.Chance(0.5) ? PickHub(graph, random)
+                                      : random.Below(graph.node_count());
+  variables_.clear();
+  for (const int node :
+       GrowRegion(graph, seed, size, random, workspace.budget)) {
+    variables_.push_back(
+        {.node = node,
+         .count = std::min(most_labels, graph.label_count(node))});
+  }
+  order_.Arrange(variables_, random.Between(kLeastTableBits, kMostTableBits),
+                 random, workspace.budget);
+  for (const Variable& variable : variables_) is_free_[variable.node] = 1;
+  const double locality = random.Chance(0.4) ? 0 : random.LogUniform(0.01, 1);
+  for (Variable& variable : variables_) {
+    ChooseLabels(workspace, locality, variable);
+  }
+  for (const Variable& variable : variables_) is_free_[variable.node] = 0;
+  Solve(workspace);
+}
+
+void Restructure::Fuse(Workspace& workspace, const Labels& other) {
+  workspace.DrawPrices(prices_);
+  variables_.clear();
+  for (int node = 0; node < workspace.graph.node_count(); ++node) {
+    const int current = workspace.state.label(node);
+    if (other[node] == current) continue;
+    variables_.push_back(
+        {.node = node, .count = 2, .labels = {current, other[node]}});
+  }
+  order_.Arrange(variables_, kFusionTableBits, workspace.random,
+                 workspace.budget);
+  Solve(workspace);
+}
+
+}  // namespace shardlens

@@ -1,0 +1,52 @@
+#include "solver/polish/timeline.h"
+
+#include <bit>
+
+namespace shardlens {
+
+Timeline::Timeline(const std::vector<Wide>& slack)
+    : leaves_(static_cast<int>(std::bit_ceil(slack.size() + 2))),
+      added_(2 * static_cast<size_t>(leaves_)),
+      highest_(added_.size(), -kBanned) {
+  // Leaf 0 and one past the last point are sentinels for `Add`.
+  for (size_t time = 0; time < slack.size(); ++time) {
+    highest_[leaves_ + 1 + time] = -slack[time];
+  }
+  for (int index = leaves_ - 1; index > 0; --index) Refresh(index);
+}
+
+void Timeline::Add(int begin, int end, Wide amount) {
+  int left = leaves_ + begin;
+  int right = leaves_ + end + 1;
+  while ((left ^ right) != 1) {
+    if (left % 2 == 0) {
+      added_[left + 1] += amount;
+      highest_[left + 1] += amount;
+    }
+    if (right % 2 == 1) {
+      added_[right - 1] += amount;
+      highest_[right - 1] += amount;
+    }
+    Refresh(left /= 2);
+    Refresh(right /= 2);
+  }
+  while (left > 1) Refresh(left /= 2);
+}
+
+int Timeline::WorstTime() const {
+  int index = 1;
+  while (index < leaves_) {
+    index *= 2;
+    if (highest_[index + 1] > highest_[index]) ++index;
+  }
+  return index - leaves_ - 1;
+}
+
+Wide Timeline::Excess(int time) const {
+  int index = leaves_ + 1 + time;
+  Wide excess = highest_[index];
+  while (index > 1) excess += added_[index /= 2];
+  return excess;
+}
+
+}  // namespace shardlens

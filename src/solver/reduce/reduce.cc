@@ -1,0 +1,49 @@
+#include "solver/reduce/reduce.h"
+
+#include <utility>
+
+#include "solver/reduce/contract.h"
+#include "solver/reduce/dominance.h"
+#include "solver/reduce/followers.h"
+
+namespace shardlens {
+namespace {
+
+// Another round is not worth its time once one removes less than this share.
+constexpr double kLeastProgress = 0.01;
+
+int64_t Size(const Graph& graph) {
+  return int64_t{graph.total_labels()} + graph.time_count();
+}
+
+}  // namespace
+
+std::optional<Reduced> Reduce(Domains domains, const Techniques& techniques,
+                              Budget& budget, const Helpers& helpers) {
+  std::optional<Reduced> reduced;
+  for (bool progress = true;;) {
+    const Graph& graph = domains.graph();
+    if (!domains.Propagate(budget)) return std::nullopt;
+    if (!progress && domains.total_size() == graph.total_labels()) {
+      return reduced;
+    }
+    // Dominance needs the normal form, which the first round establishes.
+    const bool drop_dominated =
+        reduced && progress && techniques.Has(Technique::kDominance);
+    if (drop_dominated) {
+      DropDominated(domains, budget, helpers);
+      if (!domains.PropagateBans(budget)) return std::nullopt;
+    }
+    Lift lift =
+        FindFollowers(domains, techniques.Has(Technique::kMerge), budget);
+    std::optional<Graph> smaller = Contract(graph, lift, budget, helpers);
+    if (!smaller) return std::nullopt;
+    progress = !reduced || ToDouble(Size(*smaller)) <
+                               (1 - kLeastProgress) * ToDouble(Size(graph));
+    if (reduced) lift = reduced->lift.Then(lift);
+    reduced = Reduced{std::move(*smaller), std::move(lift)};
+    domains = Domains(reduced->graph);
+  }
+}
+
+}  // namespace shardlens

@@ -1,0 +1,30 @@
+// The reduction loop: propagate, drop dominated labels, merge, contract.
+
+#ifndef SHARDLENS_SOLVER_REDUCE_REDUCE_H_
+#define SHARDLENS_SOLVER_REDUCE_REDUCE_H_
+
+#include <optional>
+
+#include "solver/graph/budget.h"
+#include "solver/graph/domains.h"
+#include "solver/graph/graph.h"
+#include "solver/graph/helpers.h"
+#include "solver/graph/techniques.h"
+#include "solver/reduce/lift.h"
+
+namespace shardlens {
+
+struct Reduced {
+  // In the normal form of `Contract`. No label is banned or lacks a partner.
+  Graph graph;
+  Lift lift;
+};
+
+// A smaller graph with the same optimum as `domains` allows. None if there is
+// no valid plan, or if `budget.stopped()`.
+std::optional<Reduced> Reduce(Domains domains, const Techniques& techniques,
+                              Budget& budget, const Helpers& helpers = {});
+
+}  // namespace shardlens
+
+#endif  // SHARDLENS_SOLVER_REDUCE_REDUCE_H_

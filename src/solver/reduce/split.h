@@ -1,0 +1,27 @@
+// Cuts a graph into parts that share no edge and no time point.
+
+#ifndef SHARDLENS_SOLVER_REDUCE_SPLIT_H_
+#define SHARDLENS_SOLVER_REDUCE_SPLIT_H_
+
+#include <vector>
+
+#include "solver/graph/budget.h"
+#include "solver/graph/graph.h"
+
+namespace shardlens {
+
+struct Part {
+  // Has no offset; the whole graph's is paid once, besides.
+  Graph graph;
+  // The whole graph's node for each of the part's.
+  std::vector<int> nodes;
+};
+
+// Every node lies in one part, and the parts' costs add up. With `separate`
+// unset there is at most one. A soft limit ties all time points together.
+// `graph` must be in normal form.
+std::vector<Part> Split(const Graph& graph, bool separate, Budget& budget);
+
+}  // namespace shardlens
+
+#endif  // SHARDLENS_SOLVER_REDUCE_SPLIT_H_

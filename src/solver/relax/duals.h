@@ -1,0 +1,25 @@
+// The variables of the Lagrangian relaxation. Any values give a valid bound;
+// good ones give a tight bound, and tell which labels are promising.
+
+#ifndef SHARDLENS_SOLVER_RELAX_DUALS_H_
+#define SHARDLENS_SOLVER_RELAX_DUALS_H_
+
+#include <vector>
+
+#include "solver/graph/graph.h"
+
+namespace shardlens {
+
+struct Duals {
+  explicit Duals(const Graph& graph)
+      : messages(graph.total_slots()), prices(graph.time_count()) {}
+
+  // At `arc.first_slot + label`: what the arc's far side charges for `label`.
+  std::vector<float> messages;
+  // Per time point, the cost of a unit of memory. Never negative.
+  std::vector<double> prices;
+};
+
+}  // namespace shardlens
+
+#endif  // SHARDLENS_SOLVER_RELAX_DUALS_H_

@@ -1,0 +1,193 @@
+#include "solver/relax/pricer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+#include <utility>
+
+namespace shardlens {
+namespace {
+
+// A step takes time quadratic in its points.
+constexpr size_t kMaxNewPoints = 24;
+constexpr size_t kMaxActivePoints = 768;
+constexpr int kSolvingPasses = 6;
+// Keeps charges far below `kHuge` when no price can make the usage fit.
+constexpr double kMostCharge = 1e24;
+// The first charges, as a share of what the labels' costs spread over.
+constexpr double kFirstCharge = 1e-4;
+// Where all marginals are 0 or 1 there is no curvature, and only the reach
+// limits a step.
+constexpr double kFirstReach = 0.05;
+constexpr double kLeastReach = 0.002;
+constexpr double kMostReach = 0.2;
+constexpr double kLeastBoldness = 0.02;
+constexpr double kMostBoldness = 4;
+
+double CostSpread(const Layout& layout) {
+  double sum = 0;
+  for (const Site& site : layout.network.sites) {
+    const auto [least, most] = std::ranges::minmax(
+        std::span(layout.unpriced_costs).subspan(site.row, site.labels));
+    sum += most - least;
+  }
+  return sum;
+}
+
+// Maximises slope * x - curvature * x^2 / 2 on [low, high].
+double BestMove(double slope, double curvature, double low, double high) {
+  return std::max(low, std::min(high, slope / std::max(curvature, 1e-200)));
+}
+
+}  // namespace
+
+Pricer::Pricer(const Layout& layout, const Kernels& kernels, double most_total)
+    : layout_(layout),
+      kernels_(kernels),
+      curvature_(layout),
+      excess_(layout.capacities.size() + 1),
+      last_step_(layout.capacities.size()),
+      reach_(layout.capacities.size(), kFirstReach) {
+  float largest_usage = 1;
+  for (const float usage : layout.usages)
+    largest_usage = usage > largest_usage ? usage : largest_usage;
+  double scale = largest_usage;
+  for (const double capacity : layout.capacities)
+    scale = std::max(scale, capacity);
+  most_total_ = std::min(most_total, kMostCharge / scale);
+  least_total_ = (1 + kFirstCharge * CostSpread(layout)) / scale;
+}
+
+void Pricer::Limit(std::vector<double>& prices) const {
+  const double total = std::accumulate(prices.begin(), prices.end(), 0.0);
+  if (total <= most_total_) return;
+  for (double& price : prices) price *= most_total_ / total;
+}
+
+void Pricer::FindExcess(Budget& budget) {
+  std::ranges::fill(excess_, 0);
+  kernels_.expect(layout_.loads, layout_.usages.data(),
+                  layout_.network.marginals.data(), excess_.data());
+  double usage = 0;
+  overflow_ = 0;
+  for (size_t time = 0; time < layout_.capacities.size(); ++time) {
+    usage += excess_[time];
+    excess_[time] = usage - layout_.capacities[time];
+    if (excess_[time] > 0) {
+      overflow_ = std::max(overflow_, excess_[time] / std::max(1.0, usage));
+    }
+  }
+  budget.Spend(3 * std::ssize(layout_.loads) + std::ssize(layout_.usages) / 6 +
+               6 * std::ssize(excess_));
+}
+
+// The last step overshot if the slope along it has turned downhill.
+void Pricer::AdaptBoldness() {
+  double slope = 0;
+  for (const int time : active_) slope += last_step_[time] * excess_[time];
+  if (slope == 0) return;
+  boldness_ = std::clamp(boldness_ * (slope < 0 ? 0.7 : 1.1), kLeastBoldness,
+                         kMostBoldness);
+}
+
+// The priced points, and the worst overflow in each stretch between them.
+void Pricer::ChooseActive(const std::vector<double>& prices) {
+  const int times = static_cast<int>(prices.size());
+  active_.clear();
+  newcomers_.clear();
+  int worst = -1;
+  for (int time = 0; time <= times; ++time) {
+    if (time == times || prices[time] > 0) {
+      if (worst >= 0) newcomers_.push_back(worst);
+      if (time < times) active_.push_back(time);
+      worst = -1;
+    } else if (excess_[time] > (worst < 0 ? 0 : excess_[worst])) {
+      worst = time;
+    }
+  }
+  std::ranges::sort(newcomers_, {},
+                    [&](int t) { return std::pair(-excess_[t], t); });
+  newcomers_.resize(std::min(newcomers_.size(), kMaxNewPoints));
+  for (const int time : newcomers_) {
+    if (active_.size() < kMaxActivePoints) active_.push_back(time);
+  }
+  std::ranges::sort(active_);
+}
+
+// Maximises the quadratic model within the bounds by coordinate ascent. Moves
+// that shift price between two points follow the valleys.
+void Pricer::SolveStep(const std::vector<double>& prices, Budget& budget) {
+  const size_t count = active_.size();
+  const double total = std::accumulate(prices.begin(), prices.end(), 0.0);
+  const double typical =
+      std::max(total, least_total_) / static_cast<double>(count);
+  coordinates_.clear();
+  slopes_.clear();
+  for (const int time : active_) {
+    const double reach = reach_[time] * (prices[time] + typical);
+    coordinates_.push_back({0, -std::min(prices[time], reach), reach});
+    slopes_.push_back(excess_[time] * boldness_);
+  }
+  double room = most_total_ - total;
+  int64_t moves = 0;
+  for (int pass = 0; pass < kSolvingPasses; ++pass) {
+    for (size_t a = 0; a < count; ++a) {
+      Coordinate& x = coordinates_[a];
+      const double* row = curvature_.Row(a);
+      const double move = BestMove(slopes_[a], row[a], x.low - x.step,
+                                   std::min(room, x.high - x.step));
+      if (move == 0) continue;
+      x.step += move;
+      room -= move;
+      for (size_t k = 0; k < count; ++k) slopes_[k] -= move * row[k];
+      ++moves;
+    }
+    const size_t distance = pass % 2 == 0 ? 1 : size_t{2} << (pass / 2);
+    for (size_t a = 0, b = distance; b < count; ++a, ++b) {
+      Coordinate& x = coordinates_[a];
+      Coordinate& y = coordinates_[b];
+      const double* up = curvature_.Row(a);
+      const double* down = curvature_.Row(b);
+      const double move =
+          BestMove(slopes_[a] - slopes_[b], up[a] + down[b] - 2 * up[b],
+                   std::max(x.low - x.step, y.step - y.high),
+                   std::min(x.high - x.step, y.step - y.low));
+      if (move == 0) continue;
+      x.step += move;
+      y.step -= move;
+      for (size_t k = 0; k < count; ++k) slopes_[k] -= move * (up[k] - down[k]);
+      ++moves;
+    }
+  }
+  budget.Spend(moves * (10 + std::ssize(active_) / 2));
+}
+
+void Pricer::TakeStep(std::vector<double>& prices) {
+  for (size_t k = 0; k < active_.size(); ++k) {
+    const int time = active_[k];
+    const Coordinate& x = coordinates_[k];
+    if (x.step * last_step_[time] < 0) {
+      reach_[time] = std::max(kLeastReach, reach_[time] / 2);
+    } else if (std::abs(x.step) > 0.9 * x.high) {
+      reach_[time] = std::min(kMostReach, reach_[time] * 1.2);
+    }
+    last_step_[time] = x.step;
+    // A price that is gone must be exactly 0, to leave the active points.
+    const double price = prices[time] + x.step;
+    prices[time] = price > 1e-9 * x.high ? price : 0;
+  }
+}
+
+void Pricer::Step(double temperature, std::vector<double>& prices,
+                  Budget& budget) {
+  FindExcess(budget);
+  AdaptBoldness();
+  ChooseActive(prices);
+  if (active_.empty()) return;
+  curvature_.Find(active_, temperature, budget);
+  SolveStep(prices, budget);
+  TakeStep(prices);
+}
+
+}  // namespace shardlens

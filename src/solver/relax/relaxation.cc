@@ -1,0 +1,79 @@
+#include "solver/relax/relaxation.h"
+
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+namespace shardlens {
+namespace {
+
+double MostTotalPrice(const Graph& graph, const Techniques& techniques) {
+  if (!techniques.Has(Technique::kPrices)) return 0;
+  return graph.overflow_cost() ? ToDouble(*graph.overflow_cost())
+                               : std::numeric_limits<double>::infinity();
+}
+
+}  // namespace
+
+const Kernels& KernelsFor(const Techniques& techniques) {
+  return techniques.Has(Technique::kVectors) ? FastestKernels()
+                                             : ScalarKernels();
+}
+
+Relaxation::Relaxation(const Domains& domains, const Duals& duals,
+                       const Techniques& techniques, Budget& budget)
+    : kernels_(KernelsFor(techniques)),
+      budget_(budget),
+      layout_(domains, duals, budget),
+      pricer_(layout_, kernels_, MostTotalPrice(domains.graph(), techniques)),
+      prices_(duals.prices),
+      price_sums_(prices_.size() + 1) {
+  pricer_.Limit(prices_);
+  Charge();
+}
+
+void Relaxation::Charge() {
+  std::partial_sum(prices_.begin(), prices_.end(), price_sums_.begin() + 1);
+  refund_ = std::inner_product(prices_.begin(), prices_.end(),
+                               layout_.capacities.begin(), 0.0);
+  layout_.network.costs = layout_.unpriced_costs;
+  kernels_.charge(layout_.loads, layout_.usages.data(), price_sums_.data(),
+                  layout_.network.costs.data());
+  budget_.Spend(3 * std::ssize(layout_.loads) + std::ssize(layout_.labels) / 8 +
+                std::ssize(prices_));
+}
+
+void Relaxation::Sweep(double temperature) {
+  for (const bool forward : {true, false}) {
+    value_ = layout_.fixed_cost - refund_ +
+             kernels_.sweep(layout_.network, static_cast<float>(temperature),
+                            forward);
+    budget_.Spend(temperature > 0 ? layout_.sweep_ticks
+                                  : layout_.sweep_ticks / 2);
+  }
+}
+
+void Relaxation::Anneal(double from, double to, int rounds) {
+  for (int round = 1; round <= rounds && !budget_.stopped(); ++round) {
+    const double temperature =
+        from * std::pow(to / from, static_cast<double>(round) / rounds);
+    Sweep(temperature);
+    kernels_.marginalize(layout_.network, static_cast<float>(temperature));
+    budget_.Spend(200 + std::ssize(layout_.labels) / 2);
+    if (prices_.empty()) continue;
+    pricer_.Step(temperature, prices_, budget_);
+    Charge();
+  }
+}
+
+void Relaxation::Sharpen(int rounds) {
+  for (int round = 0; round < rounds && !budget_.stopped(); ++round) Sweep(0);
+}
+
+void Relaxation::Store(Duals& duals) const {
+  layout_.StoreMessages(duals);
+  duals.prices = prices_;
+  budget_.Spend(std::ssize(layout_.network.messages));
+}
+
+}  // namespace shardlens

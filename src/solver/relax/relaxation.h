@@ -1,0 +1,60 @@
+// The linear relaxation of a graph under some domains: message passing at a
+// temperature, interleaved with steps on the memory prices. It only steers;
+// `Certify` turns its duals into a bound.
+
+#ifndef SHARDLENS_SOLVER_RELAX_RELAXATION_H_
+#define SHARDLENS_SOLVER_RELAX_RELAXATION_H_
+
+#include <span>
+#include <vector>
+
+#include "solver/graph/budget.h"
+#include "solver/graph/domains.h"
+#include "solver/graph/techniques.h"
+#include "solver/relax/duals.h"
+#include "solver/relax/kernels.h"
+#include "solver/relax/layout.h"
+#include "solver/relax/pricer.h"
+
+namespace shardlens {
+
+const Kernels& KernelsFor(const Techniques& techniques);
+
+class Relaxation {
+ public:
+  // Starts from `duals`. Bans must have been propagated in `domains`.
+  Relaxation(const Domains& domains, const Duals& duals,
+             const Techniques& techniques, Budget& budget);
+
+  // A round is a pass each way and a price step. The temperature moves
+  // geometrically between two positive values, in units of cost.
+  void Anneal(double from, double to, int rounds);
+  // Rounds with the hard minimum and fixed prices, which tighten the bound.
+  void Sharpen(int rounds);
+  void Store(Duals& duals) const;
+
+  // The bound of the last pass, less the graph's offset. It is approximate,
+  // and lower the higher the temperature was.
+  double value() const { return value_; }
+  // The undecided nodes, with their beliefs and marginals after `Anneal`.
+  const Layout& layout() const { return layout_; }
+  // The worst expected overflow, as a share of the usage that is in doubt.
+  double overflow() const { return pricer_.overflow(); }
+
+ private:
+  void Sweep(double temperature);
+  void Charge();
+
+  const Kernels& kernels_;
+  Budget& budget_;
+  Layout layout_;
+  Pricer pricer_;
+  std::vector<double> prices_;
+  std::vector<double> price_sums_;
+  double refund_ = 0;
+  double value_ = 0;
+};
+
+}  // namespace shardlens
+
+#endif  // SHARDLENS_SOLVER_RELAX_RELAXATION_H_

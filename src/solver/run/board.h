@@ -1,0 +1,66 @@
+// The best plan and bound of each part, and their sums. Not thread-safe.
+
+#ifndef SHARDLENS_SOLVER_RUN_BOARD_H_
+#define SHARDLENS_SOLVER_RUN_BOARD_H_
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "shardlens/solve.h"
+#include "solver/reduce/split.h"
+#include "solver/run/part_search.h"
+
+namespace shardlens {
+
+class Board {
+ public:
+  // `whole` and `parts` must outlive this. `hint` is a plan for `whole` that
+  // need not be valid, or is empty. Each part starts with its share of that, or
+  // with its leanest labels if those are better.
+  Board(const Graph& whole, std::span<const Part> parts, const Labels& hint,
+        Budget& budget);
+
+  void Post(int part, Findings findings);
+
+  int part_count() const { return static_cast<int>(parts_.size()); }
+  int total_labels() const { return whole_.total_labels(); }
+  const Graph& graph(int part) const { return parts_[part].graph; }
+  const PartPlanPtr& plan(int part) const { return entries_[part].plan; }
+  const Labels& hint(int part) const { return entries_[part].hint; }
+  // Whether the part's plan is optimal, or the part has no valid plan.
+  bool IsClosed(int part) const { return entries_[part].closed; }
+
+  // Of the whole graph; there is a cost once every part has a valid plan.
+  std::optional<Wide> cost() const;
+  Wide bound() const { return bound_; }
+  bool infeasible() const { return infeasible_; }
+  bool finished() const { return infeasible_ || open_count_ == 0; }
+  Labels WholePlan() const;
+  std::vector<MemoryPrice> MemoryPrices() const;
+
+ private:
+  struct Entry {
+    PartPlanPtr plan;
+    Labels hint;
+    Wide bound = 0;
+    bool closed = false;
+    std::vector<double> prices;
+  };
+
+  // Adds the entry to the sums, or with -1 takes it out.
+  void Count(const Entry& entry, int sign);
+
+  const Graph& whole_;
+  std::span<const Part> parts_;
+  std::vector<Entry> entries_;
+  Wide cost_;
+  Wide bound_;
+  int invalid_count_ = 0;
+  int open_count_ = 0;
+  bool infeasible_ = false;
+};
+
+}  // namespace shardlens
+
+#endif  // SHARDLENS_SOLVER_RUN_BOARD_H_

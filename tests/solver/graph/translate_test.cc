@@ -1,0 +1,79 @@
+#include "solver/graph/translate.h"
+
+#include <gtest/gtest.h>
+
+#include "shardlens/evaluate.h"
+#include "support/brute_force.h"
+
+namespace shardlens {
+namespace {
+
+TEST(TranslateTest, EveryPlanKeepsItsCostAndVerdict) {
+  for (int seed = 0; seed < 200; ++seed) {
+    SCOPED_TRACE(seed);
+    Example example = RandomExample(seed, {.most_nodes = 4,
+                                           .forbidden = true,
+                                           .negative = true,
+                                           .huge = seed % 2 == 0,
+                                           .rules = true});
+    example.rules.strict = true;
+    const Graph graph = BannedGraph(example);
+    ForEachPlan(Domains(graph), [&](const Labels& labels) {
+      const Evaluation expected =
+          Evaluate(example.problem, labels, example.rules).value();
+      const std::optional<Wide> cost = graph.Cost(labels);
+      ASSERT_EQ(cost.has_value(), expected.valid());
+      EXPECT_TRUE(!cost || Total(*cost) == expected.cost);
+    });
+  }
+}
+
+TEST(TranslateTest, OddEdgesKeepTheOptimum) {
+  for (int seed = 0; seed < 200; ++seed) {
+    SCOPED_TRACE(seed);
+    Example example = RandomExample(seed, {.most_nodes = 3,
+                                           .most_strategies = 3,
+                                           .forbidden = true,
+                                           .odd_edges = true});
+    example.rules.strict = true;
+    const Graph graph = BannedGraph(example);
+    EXPECT_EQ(std::optional<Total>(BruteForce(Domains(graph))),
+              BruteForce(example));
+  }
+}
+
+TEST(TranslateTest, TheBanFloorBoundsEveryBannedPlan) {
+  int banned = 0;
+  for (int seed = 0; seed < 200; ++seed) {
+    const Example example = RandomExample(
+        seed,
+        {.most_nodes = 4, .forbidden = true, .negative = true, .huge = true});
+    Budget budget;
+    const Translation avoiding = *Translate(example.problem, {}, std::nullopt,
+                                            ForbiddenCosts::kAvoid, budget);
+    const Translation paying = *Translate(example.problem, {}, std::nullopt,
+                                          ForbiddenCosts::kPay, budget);
+    ForEachPlan(Domains(paying.graph), [&](const Labels& labels) {
+      if (avoiding.graph.Cost(labels)) return;
+      ++banned;
+      EXPECT_TRUE(avoiding.ban_floor.value() <=
+                  paying.graph.Cost(labels).value())
+          << seed;
+    });
+  }
+  EXPECT_GT(banned, 1000);
+}
+
+TEST(TablePoolTest, StoresEqualTablesOnce) {
+  const std::vector<Wide> cells = {1, 2, 3, 4, 5, kBanned};
+  TablePool pool;
+  const TablePtr table = pool.Intern(2, 3, cells);
+  EXPECT_EQ(pool.Intern(2, 3, cells), table);
+  EXPECT_NE(pool.Intern(3, 2, cells), table);
+  EXPECT_TRUE(table->has_ban);
+  EXPECT_EQ(table->by_row[kLanes + 1], 5);
+  EXPECT_EQ(table->by_column[2 * kLanes], 3);
+}
+
+}  // namespace
+}  // namespace shardlens

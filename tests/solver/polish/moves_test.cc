@@ -1,0 +1,165 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "solver/polish/polisher.h"
+#include "solver/polish/region.h"
+#include "support/brute_force.h"
+
+namespace shardlens {
+namespace {
+
+using ::testing::ElementsAre;
+
+Techniques Only(std::initializer_list<Technique> moves) {
+  Techniques techniques;
+  for (const Technique move :
+       {Technique::kRestructure, Technique::kFineTune, Technique::kExchange}) {
+    if (std::ranges::find(moves, move) == moves.end()) techniques.Disable(move);
+  }
+  return techniques;
+}
+
+Labels Polish(const ProblemBuilder& builder, const Labels& start,
+              const Techniques& techniques, double price = 0) {
+  const Graph graph = *NormalGraph({builder.Build().value(), {}});
+  Duals duals(graph);
+  std::ranges::fill(duals.prices, price);
+  base::Random random(1);
+  Budget budget;
+  Polisher polisher(graph, start, duals, techniques, random, budget);
+  polisher.Run(2 * kTicksPerMillisecond);
+  return polisher.labels();
+}
+
+// All nodes would rather take label 1, but only together.
+ProblemBuilder TiedChain(int nodes) {
+  ProblemBuilder builder;
+  for (int node = 0; node < nodes; ++node) {
+    builder.AddNode({}, {1, 0}, {0, 0});
+    if (node > 0) builder.AddEdge({node - 1, node}, {0, 100, 100, 0});
+  }
+  return builder;
+}
+
+TEST(MovesTest, FineTuningChangesTwoNodesAndRestructuringMany) {
+  EXPECT_EQ(Polish(TiedChain(2), {0, 0}, Only({Technique::kFineTune})),
+            Labels(2, 1));
+  EXPECT_EQ(Polish(TiedChain(9), Labels(9), Only({Technique::kFineTune})),
+            Labels(9, 0));
+  EXPECT_EQ(Polish(TiedChain(9), Labels(9), Only({Technique::kRestructure})),
+            Labels(9, 1));
+}
+
+TEST(MovesTest, TheExchangeMovesMemoryToWhereItPaysAndEndsOverflow) {
+  ProblemBuilder builder;
+  for (const int64_t saving : {500, 900, 100})
+    builder.AddNode({0, 1}, {saving, 0}, {0, 10});
+  builder.SetUsageLimit(10);
+  const Techniques both = Only({Technique::kFineTune, Technique::kExchange});
+  EXPECT_THAT(Polish(builder, {1, 0, 0}, Only({Technique::kFineTune}), 60),
+              ElementsAre(1, 0, 0));
+  EXPECT_THAT(Polish(builder, {1, 0, 0}, both, 60), ElementsAre(0, 1, 0));
+  EXPECT_THAT(Polish(builder, {1, 1, 1}, both), ElementsAre(0, 1, 0));
+}
+
+TEST(MovesTest, FusionTakesTheBetterHalfOfEachPlan) {
+  ProblemBuilder builder = TiedChain(3);
+  builder.AddNode({}, {0, 1}, {0, 0});
+  const Graph graph = *NormalGraph({builder.Build().value(), {}});
+  base::Random random(1);
+  Budget budget;
+  const Techniques techniques;
+  Polisher polisher(graph, Labels(4, 0), Duals(graph), techniques, random,
+                    budget);
+  polisher.Fuse(Labels(4, 1));
+  EXPECT_THAT(polisher.labels(), ElementsAre(1, 1, 1, 0));
+}
+
+TEST(MovesTest, NoMoveMakesAPlanWorseOrItsScoreWrong) {
+  const Techniques techniques;
+  for (int seed = 0; seed < 60; ++seed) {
+    const std::optional<Graph> graph =
+        NormalGraph(RandomExample(seed, {.least_nodes = 15,
+                                         .most_nodes = 30,
+                                         .most_strategies = 12,
+                                         .forbidden = seed % 2 == 0,
+                                         .huge = seed % 3 == 0,
+                                         .rules = true}));
+    if (!graph || graph->node_count() == 0) continue;
+    base::Random random(seed);
+    Budget budget;
+    Polisher polisher(*graph, Labels(graph->node_count()), Duals(*graph),
+                      techniques, random, budget);
+    for (int move = 0; move < 30; ++move) {
+      const Score before = polisher.score();
+      polisher.Run(1);
+      ASSERT_TRUE(polisher.score() <= before) << seed;
+      ASSERT_TRUE(polisher.score() ==
+                  State(*graph, polisher.labels(), budget).score())
+          << seed;
+    }
+  }
+}
+
+TEST(EliminatorTest, SolvesWhatTheOrderLeavesFreeExactly) {
+  int frozen = 0;
+  for (int seed = 0; seed < 60; ++seed) {
+    const Graph graph =
+        *NormalGraph({HardProblem(seed, 8), {.overbudget_cost = 0}});
+    base::Random random(seed);
+    Budget budget;
+    std::vector<Variable> variables;
+    for (const int node : GrowRegion(graph, 0, 6, random, budget)) {
+      variables.push_back({.node = node,
+                           .count = random.Between(2, 4),
+                           .labels = {0, 3, 1, 2}});
+    }
+    EliminationOrder(graph).Arrange(variables, random.Between(2, 9), random,
+                                    budget);
+    frozen += 6 - static_cast<int>(variables.size());
+
+    Domains domains(graph);
+    for (int node = 0; node < graph.node_count(); ++node) {
+      const auto variable = std::ranges::find(variables, node, &Variable::node);
+      for (int i = variable == variables.end() ? 1 : variable->count; i < 4;
+           ++i) {
+        domains.Drop(node, std::array{0, 3, 1, 2}[i]);
+      }
+    }
+    Labels labels(graph.node_count());
+    for (const auto [node, label] :
+         Eliminator(graph, FastestKernels()).Solve(variables, labels, budget)) {
+      labels[node] = label;
+    }
+    EXPECT_TRUE(graph.Cost(labels) == BruteForce(domains)) << seed;
+  }
+  EXPECT_GT(frozen, 10);
+}
+
+TEST(KnapsackTest, RespectsRoomAndConflicts) {
+  // The first two conflict; the first needs the memory that the last frees.
+  const Knapsack knapsack = {.room = {2, 5},
+                             .worth = {1, 1},
+                             .costs = {-10, -4, -3, 2},
+                             .usages = {{6, 1, 0, -4}, {0, 0, 6, 0}},
+                             .conflicts = {{1}, {0}, {}, {}}};
+  base::Random random(1);
+  Budget budget;
+  EXPECT_THAT(SolveKnapsack(knapsack, 300, random, budget), ElementsAre(0, 3));
+}
+
+TEST(PortfolioTest, ShiftsWorkToWhatPaysAndStarvesNothing) {
+  Portfolio portfolio({1, 1, 0});
+  std::vector<int> turns(3);
+  for (int turn = 0; turn < 100; ++turn) {
+    const int next = portfolio.Next();
+    ++turns[next];
+    portfolio.Record(next, 1000, next == 1 ? 5 : 0);
+  }
+  EXPECT_THAT(turns, ElementsAre(20, 80, 0));
+}
+
+}  // namespace
+}  // namespace shardlens
