@@ -36,6 +36,10 @@ target_link_libraries(shardlens
   PRIVATE absl::cleanup absl::hash
           absl::str_format $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
           ZLIB::ZLIB Threads::Threads)
+target_include_directories(shardlens SYSTEM PRIVATE ${SHARDLENS_UTFCPP_DIR})
+file(GLOB_RECURSE eigen_users CONFIGURE_DEPENDS src/cluster/*.cc src/planner/*.cc)
+set_source_files_properties(${eigen_users} PROPERTIES COMPILE_OPTIONS
+  "-isystem$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")
 shardlens_unite_by_folder(shardlens)
 
 if(SHARDLENS_BUILD_PROGRAMS)

@@ -17,31 +17,37 @@ target_precompile_headers(test_main PRIVATE
   <gmock/gmock.h> <gtest/gtest.h> <absl/status/statusor.h>
   <absl/strings/str_cat.h>)
 
-# Makes the program PART_test from the files in the folder PART.
-function(shardlens_add_test part)
+# Each folder PART with files named *_test.cc becomes the program PART_test.
+file(GLOB_RECURSE parts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  */*_test.cc)
+list(TRANSFORM parts REPLACE "/.*" "")
+list(REMOVE_DUPLICATES parts)
+if(NOT SHARDLENS_BUILD_PROGRAMS)
+  list(REMOVE_ITEM parts cli end_to_end)
+endif()
+foreach(part IN LISTS parts)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${part}/*.cc)
-  if(sources)
-    add_executable(${part}_test ${sources})
-    target_link_libraries(${part}_test PRIVATE test_main)
-    target_precompile_headers(${part}_test REUSE_FROM test_main)
-    shardlens_unite_by_folder(${part}_test)
-    add_test(NAME ${part} COMMAND ${part}_test)
-  endif()
-endfunction()
-
-foreach(part base io problem evaluate solver cluster planner report)
-  shardlens_add_test(${part})
+  add_executable(${part}_test ${sources})
+  target_link_libraries(${part}_test PRIVATE test_main)
+  target_precompile_headers(${part}_test REUSE_FROM test_main)
+  shardlens_unite_by_folder(${part}_test)
+  add_test(NAME ${part} COMMAND ${part}_test)
 endforeach()
+if(TARGET cluster_test)
+  target_link_libraries(cluster_test PRIVATE Eigen3::Eigen)
+endif()
 
 if(NOT SHARDLENS_BUILD_PROGRAMS)
   return()
 endif()
 
-shardlens_add_test(cli)
-target_link_libraries(cli_test PRIVATE shardlens_cli)
-
-shardlens_add_test(end_to_end)
+if(TARGET cli_test)
+  target_link_libraries(cli_test PRIVATE shardlens_cli)
+endif()
 add_dependencies(end_to_end_test iopddl iopddl_eval generate_problem)
+if(TARGET shardlens_program)
+  add_dependencies(end_to_end_test shardlens_program)
+endif()
 set_source_files_properties(end_to_end/shell.cc PROPERTIES
   COMPILE_DEFINITIONS SHARDLENS_BINARY_DIR="${PROJECT_BINARY_DIR}")
 

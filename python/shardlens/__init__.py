@@ -5,6 +5,9 @@
 >>> result.plan, result.cost, result.lower_bound
 """
 
+from importlib import import_module as _import_module
+from types import ModuleType as _ModuleType
+
 from . import _native
 from ._calibrate import *  # noqa: F403
 from ._cluster import *  # noqa: F403
@@ -40,3 +43,10 @@ __all__ = [
     "write",
     "write_mps",
 ]
+
+
+def __getattr__(name: str) -> _ModuleType:
+    # These import JAX and PyTorch, so they load only when first used.
+    if name in ("autoparallel", "jax"):
+        return _import_module(f".{name}", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
