@@ -77,6 +77,7 @@ class Field {
   friend class JsonDocument;
 
   Field(JsonTree* tree, const JsonValue* value) : tree_(tree), value_(value) {}
+  std::optional<double> AsNumber() const;
   void FailExpecting(std::string_view expected) const;
 
   JsonTree* tree_;

@@ -1,0 +1,214 @@
+// The cluster file, whose reader holds every rule for a valid cluster.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "base/status_macros.h"
+#include "cluster/json_fields.h"
+#include "cluster/names.h"
+#include "cluster/presets.h"
+#include "shardlens/cluster.h"
+
+namespace shardlens {
+namespace cluster {
+namespace {
+
+Device ReadDevice(const Field& field) {
+  field.ExpectKeys(
+      {"name", "flops", "memory_bytes", "memory_bandwidth", "efficiency"});
+  return {.name = field["name"].StringOr(""),
+          .flops = field["flops"].Positive(),
+          .memory_bytes = field["memory_bytes"].Integer(1),
+          .memory_bandwidth = field["memory_bandwidth"].Positive(),
+          .efficiency = field["efficiency"].Or(1).Positive()};
+}
+
+Tier ReadTier(const Field& field, std::optional<int> default_size) {
+  field.ExpectKeys({"name", "size", "topology", "bandwidth", "latency",
+                    "uplink_bandwidth", "aggregation_bandwidth"});
+  const Field size = field["size"];
+  Tier tier{
+      .name = field["name"].StringOr(""),
+      .size = (default_size ? size.Or(*default_size) : size).Int(1, kMaxDevices),
+      .bandwidth = field["bandwidth"].Positive(),
+      .latency = field["latency"].Number(0),
+      .aggregation_bandwidth = field["aggregation_bandwidth"].Or(0).Number(0)};
+  const auto topology = ParseTopology(field["topology"].StringOr("switch"));
+  if (topology.ok()) {
+    tier.topology = *topology;
+  } else {
+    field["topology"].Fail(std::string(topology.status().message()));
+  }
+  if (const Field uplink = field["uplink_bandwidth"]; uplink.present()) {
+    tier.uplink_bandwidth = uplink.Positive();
+  }
+  return tier;
+}
+
+// A rack is a number of hosts, or a list of their names.
+void ReadRacks(const Field& root, Cluster& cluster) {
+  int64_t hosts = 0;
+  for (const Field& rack : root["racks"].OptionalItems()) {
+    if (rack.is_list()) {
+      cluster.host_names.resize(hosts);
+      for (const Field& host : rack.Items()) {
+        cluster.host_names.push_back(host.String());
+      }
+      cluster.racks.push_back(
+          static_cast<int>(std::ssize(cluster.host_names) - hosts));
+      if (cluster.racks.back() == 0) rack.Fail("a rack needs a host");
+    } else {
+      cluster.racks.push_back(rack.Int(1, kMaxDevices));
+    }
+    hosts += cluster.racks.back();
+    if (hosts > kMaxDevices) {
+      return rack.Fail(
+          absl::StrCat("more hosts than the limit of ", kMaxDevices));
+    }
+  }
+  if (!cluster.host_names.empty()) cluster.host_names.resize(hosts);
+
+  if (root["pods"].present()) cluster.pods = root["pods"].Ints(1, kMaxDevices);
+  const int64_t racks =
+      std::accumulate(cluster.pods.begin(), cluster.pods.end(), int64_t{0});
+  if (!cluster.pods.empty() && racks != std::ssize(cluster.racks)) {
+    root["pods"].Fail(absl::StrCat("the pods hold ", racks,
+                                   " racks, but \"racks\" lists ",
+                                   cluster.racks.size()));
+  }
+}
+
+// With racks, an outer tier's size is by default that of its largest group.
+std::optional<int> DefaultSize(const Cluster& cluster, size_t tier) {
+  if (cluster.racks.empty() || tier == 0) return std::nullopt;
+  if (tier == 1) return std::ranges::max(cluster.racks);
+  if (tier == 2) {
+    return cluster.pods.empty() ? static_cast<int>(cluster.racks.size())
+                                : std::ranges::max(cluster.pods);
+  }
+  return tier == 3 ? std::max(1, static_cast<int>(cluster.pods.size())) : 1;
+}
+
+void ReadTiers(const Field& field, Cluster& cluster) {
+  const std::vector<Field> items = field.Items();
+  const int fewest = cluster.racks.empty() ? 1 : 2;
+  if (std::ssize(items) < fewest || items.size() > kMaxTiers) {
+    return field.Fail(absl::StrCat("expected ", fewest, " to ", kMaxTiers,
+                                   " tiers, found ", items.size()));
+  }
+  double devices = 1;
+  for (const Field& item : items) {
+    cluster.tiers.push_back(
+        ReadTier(item, DefaultSize(cluster, cluster.tiers.size())));
+    devices *= cluster.tiers.back().size;
+  }
+  const double racked =
+      std::accumulate(cluster.racks.begin(), cluster.racks.end(), 0.0);
+  if (std::max(devices, racked * cluster.tiers[0].size) > kMaxDevices) {
+    field.Fail(absl::StrCat("more devices than the limit of ", kMaxDevices));
+  }
+}
+
+Correction ReadCorrection(const Field& field, size_t tiers) {
+  field.ExpectKeys({"collective", "ways", "points", "min_measured_bytes",
+                    "max_measured_bytes"});
+  Correction correction;
+  const auto collective = ParseCollective(field["collective"].String());
+  if (collective.ok()) {
+    correction.collective = *collective;
+  } else {
+    field["collective"].Fail(std::string(collective.status().message()));
+  }
+  correction.ways = field["ways"].Ints(1, kMaxDevices);
+  if (correction.ways.size() != tiers) {
+    field["ways"].Fail(absl::StrCat("expected ", tiers,
+                                    " entries, one per tier, found ",
+                                    correction.ways.size()));
+  }
+  auto& points = correction.points;
+  for (const Field& point : field["points"].Items()) {
+    point.ExpectKeys({"bytes", "factor", "uncertainty"});
+    const double bytes = point["bytes"].Positive();
+    if (!points.empty() && bytes <= points.back().bytes) {
+      point["bytes"].Fail("sizes must rise from one point to the next");
+    }
+    points.push_back({bytes, point["factor"].Positive(),
+                      point["uncertainty"].Or(0).Number(0)});
+  }
+  if (points.empty()) {
+    field["points"].Fail("expected at least one point");
+    return correction;
+  }
+  correction.min_measured_bytes =
+      field["min_measured_bytes"].Or(points.front().bytes).Number(0);
+  correction.max_measured_bytes = field["max_measured_bytes"]
+                                      .Or(points.back().bytes)
+                                      .Number(correction.min_measured_bytes);
+  return correction;
+}
+
+absl::StatusOr<Cluster> FromDocument(
+    const absl::StatusOr<JsonDocument>& document) {
+  if (!document.ok()) return document.status();
+  const Field root = document->root();
+  root.ExpectVersion(kClusterFormatVersion);
+  root.ExpectKeys({"version", "name", "device", "tiers", "overlap",
+                   "corrections", "busy", "racks", "pods"});
+  Cluster cluster{.name = root["name"].StringOr(""),
+                  .device = ReadDevice(root["device"]),
+                  .overlap = root["overlap"].Or(1).Number(0, 1)};
+  ReadRacks(root, cluster);
+  ReadTiers(root["tiers"], cluster);
+  SHARDLENS_RETURN_IF_ERROR(document->status());
+  for (const Field& item : root["corrections"].OptionalItems()) {
+    cluster.corrections.push_back(ReadCorrection(item, cluster.tiers.size()));
+  }
+  if (root["busy"].present()) {
+    cluster.busy = root["busy"].Ints(0, cluster.devices() - 1);
+  }
+  SHARDLENS_RETURN_IF_ERROR(document->status());
+  return cluster;
+}
+
+}  // namespace
+}  // namespace cluster
+
+absl::StatusOr<Cluster> ParseCluster(std::string_view bytes) {
+  return cluster::FromDocument(cluster::JsonDocument::Parse(bytes));
+}
+
+absl::StatusOr<Cluster> ReadCluster(const std::string& path_or_preset) {
+  const auto document = cluster::JsonDocument::Read(path_or_preset);
+  if (!absl::IsNotFound(document.status())) {
+    return cluster::FromDocument(document);
+  }
+  if (auto preset = cluster::FindPreset(path_or_preset)) return *preset;
+  if (path_or_preset.find_first_of("./") != std::string::npos) {
+    return document.status();
+  }
+  return absl::NotFoundError(absl::StrCat(
+      path_or_preset, ": no such file or preset. A preset is DEVICE:HOSTS, ",
+      "and the devices are ", absl::StrJoin(PresetDevices(), ", ")));
+}
+
+absl::Status CheckCluster(const Cluster& cluster) {
+  const int64_t racked =
+      std::accumulate(cluster.racks.begin(), cluster.racks.end(), int64_t{0});
+  if (!cluster.host_names.empty() && std::ssize(cluster.host_names) != racked) {
+    return absl::InvalidArgumentError(
+        "host_names: expected one for each host of the racks");
+  }
+  return ParseCluster(ClusterJson(cluster)).status();
+}
+
+}  // namespace shardlens
