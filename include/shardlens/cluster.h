@@ -52,7 +52,7 @@ struct Tier {
   double bandwidth = 0;
   double latency = 0;
   // For placement: what all devices of one unit can send into this tier
-  // together. Without it, each has its full `bandwidth`.
+  // together. Without it, the sum of their `bandwidth`s.
   std::optional<double> uplink_bandwidth;
   // For placement: the bytes/s of all-reduce that one switch of this tier can
   // aggregate, for all its jobs together.
@@ -88,7 +88,8 @@ struct Correction {
   Collective collective = Collective::kAllReduce;
   // As in `Span`, one per tier.
   std::vector<int> ways;
-  // By rising size. Logarithms are interpolated, and the end points hold beyond.
+  // By rising size. Logarithms are interpolated, and the end points hold
+  // beyond.
   std::vector<Point> points;
   // The sizes that were measured; `points` may reach further.
   double min_measured_bytes = 0;

@@ -110,10 +110,14 @@ class Cluster:
         shape = [self.devices] if mesh is None else list(mesh)
         chosen = list(range(len(shape)) if axes is None else axes)
         if len(set(chosen) & set(range(len(shape)))) != len(chosen):
-            raise ValueError(f"axes: {chosen} are not distinct axes of the mesh {shape}")
+            raise ValueError(
+                f"axes: {chosen} are not distinct axes of the mesh {shape}"
+            )
         if not 0 <= size < math.inf:
             raise ValueError(f"size: expected a number of bytes, found {size}")
-        return _native.collective_seconds(self.to_json(), collective, size, shape, chosen)
+        return _native.collective_seconds(
+            self.to_json(), collective, size, shape, chosen
+        )
 
 
 def read_cluster(source: Path, hosts: int | None = None) -> Cluster:

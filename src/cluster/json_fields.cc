@@ -219,7 +219,8 @@ void Field::ExpectVersion(int newest) const {
   const Field version = (*this)["version"];
   if (const int number = version.Or(newest).Int(1); number > newest) {
     version.Fail(absl::StrCat("the file has version ", number,
-                              ", but this shardlens reads only up to ", newest));
+                              ", but this shardlens reads only up to ",
+                              newest));
   }
 }
 

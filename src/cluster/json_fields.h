@@ -4,7 +4,8 @@
 //   if (!document.ok()) return document.status();
 //   for (const Field& job : document->root()["jobs"].Items()) {
 //     job.ExpectKeys({"name", "steps"});
-//     jobs.push_back({job["name"].String(), job["steps"].Or(1).Integer(1, 99)});
+//     jobs.push_back({job["name"].String(), job["steps"].Or(1).Integer(1,
+//     99)});
 //   }
 //   SHARDLENS_RETURN_IF_ERROR(document->status());
 //

@@ -25,7 +25,8 @@ bool RefuseRepeatedKeys(io::JsonScanner& scanner, const JsonValue& object) {
   std::ranges::sort(keys);
   const auto repeated = std::ranges::adjacent_find(keys);
   return repeated == keys.end() ||
-         scanner.Fail(absl::StrCat("the key ", Quoted(*repeated), " is given twice"));
+         scanner.Fail(
+             absl::StrCat("the key ", Quoted(*repeated), " is given twice"));
 }
 
 bool ReadNested(io::JsonScanner& scanner, int depth, JsonValue& value) {
@@ -35,7 +36,10 @@ bool ReadNested(io::JsonScanner& scanner, int depth, JsonValue& value) {
     return scanner.ReadString(value.text);
   }
   if (next != '[' && next != '{') {
-    for (int c = next; c > 0 && (absl::ascii_isalnum(static_cast<unsigned char>(c)) || c == '-' || c == '+' || c == '.'); c = scanner.Peek()) {
+    for (int c = next;
+         c > 0 && (absl::ascii_isalnum(static_cast<unsigned char>(c)) ||
+                   c == '-' || c == '+' || c == '.');
+         c = scanner.Peek()) {
       value.text.push_back(static_cast<char>(c));
       scanner.Consume(1);
     }

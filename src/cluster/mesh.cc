@@ -120,13 +120,13 @@ absl::StatusOr<MeshMap> MeshMap::Create(const Cluster& cluster,
       const int room = cluster.tiers[tier].size / covered;
       const int ways = std::min(left, room);
       if (std::max(left, room) % ways != 0) {
-        return absl::InvalidArgumentError(absl::StrCat(
-            "the mesh ", FormatMeshShape(shape),
-            " does not lie evenly on the cluster (",
-            FormatMeshShape(cluster::TierShape(cluster)),
-            ", outermost tier first): axis ", axis, " needs ", left,
-            " of the ", room, " units left on tier ", tier,
-            ", and neither number divides the other"));
+        return absl::InvalidArgumentError(
+            absl::StrCat("the mesh ", FormatMeshShape(shape),
+                         " does not lie evenly on the cluster (",
+                         FormatMeshShape(cluster::TierShape(cluster)),
+                         ", outermost tier first): axis ", axis, " needs ",
+                         left, " of the ", room, " units left on tier ", tier,
+                         ", and neither number divides the other"));
       }
       map.axes_[axis].ways[tier] = ways;
       map.axes_[axis].strides[tier] = covered;

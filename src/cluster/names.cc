@@ -34,8 +34,9 @@ absl::StatusOr<Enum> ParseName(std::span<const char* const> names,
   for (size_t i = 0; i < names.size(); ++i) {
     if (BareWord(name) == BareWord(names[i])) return static_cast<Enum>(i);
   }
-  return absl::InvalidArgumentError(absl::StrCat(
-      "expected one of ", absl::StrJoin(names, ", "), ", found ", Quoted(name)));
+  return absl::InvalidArgumentError(absl::StrCat("expected one of ",
+                                                 absl::StrJoin(names, ", "),
+                                                 ", found ", Quoted(name)));
 }
 
 }  // namespace

@@ -56,7 +56,8 @@ constexpr std::array<Preset, 10> kPresets = {{
     {"a100-40", "a100-40gb", 312, 40960, 1555, 8, 300, kSwitch, 50},
     {"a100-80", "a100-80gb", 312, 81920, 2039, 8, 300, kSwitch, 200},
     {"b200", "b200-sxm", 2250, 183359, 8000, 8, 900, kSwitch, 400},
-    {"mi300x", "mi300", 1307, 192 << 10, 5300, 8, 448, Topology::kFullyConnected, 400},
+    {"mi300x", "mi300", 1307, 192 << 10, 5300, 8, 448,
+     Topology::kFullyConnected, 400},
     {"tpu-v4", "v4", 275, 32 << 10, 1200, 4, 45, kRing, 0, 3, 4, 4096},
     {"tpu-v5e", "v5e", 197, 16 << 10, 819, 8, 45, kRing, 0, 2, 16, 256},
     {"tpu-v5p", "v5p", 459, 95 << 10, 2765, 4, 90, kRing, 0, 3, 4, 8960},
@@ -145,16 +146,15 @@ absl::StatusOr<Cluster> PresetCluster(std::string_view device, int hosts) {
     return absl::InvalidArgumentError(absl::StrCat(
         preset->name, ": expected 1 to ", most, " hosts, found ", hosts));
   }
-  return Cluster{
-      .name = absl::StrCat(preset->name, ":", hosts),
-      .device = {.name = preset->name,
-                 .flops = preset->teraflops * 1e12,
-                 .memory_bytes = preset->memory_mebibytes << 20,
-                 .memory_bandwidth = preset->memory_rate * 1e9},
-      .tiers =
-          preset->torus_dimensions > 0
-              ? cluster::TorusTiers(*preset, hosts * preset->devices_per_host)
-              : cluster::HostTiers(*preset, hosts)};
+  return Cluster{.name = absl::StrCat(preset->name, ":", hosts),
+                 .device = {.name = preset->name,
+                            .flops = preset->teraflops * 1e12,
+                            .memory_bytes = preset->memory_mebibytes << 20,
+                            .memory_bandwidth = preset->memory_rate * 1e9},
+                 .tiers = preset->torus_dimensions > 0
+                              ? cluster::TorusTiers(
+                                    *preset, hosts * preset->devices_per_host)
+                              : cluster::HostTiers(*preset, hosts)};
 }
 
 std::vector<std::string> PresetDevices() {

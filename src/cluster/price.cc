@@ -26,15 +26,17 @@ struct Phase {
   double bandwidth;
 };
 
-std::vector<Phase> PhasesFastestFirst(const Cluster& cluster, const Span& span) {
+std::vector<Phase> PhasesFastestFirst(const Cluster& cluster,
+                                      const Span& span) {
   std::vector<Phase> phases;
   for (size_t tier = 0; tier < cluster.tiers.size(); ++tier) {
     const int ways = EntryOrOne(span.ways, tier);
     if (ways < 2) continue;
     const double bandwidth = GroupBandwidth(cluster.tiers[tier], ways,
                                             EntryOrOne(span.strides, tier));
-    const auto slower = std::ranges::find_if(
-        phases, [&](const Phase& other) { return other.bandwidth < bandwidth; });
+    const auto slower = std::ranges::find_if(phases, [&](const Phase& other) {
+      return other.bandwidth < bandwidth;
+    });
     phases.insert(slower, {tier, ways, bandwidth});
   }
   return phases;
@@ -48,7 +50,8 @@ TierCost PricePhase(const Tier& tier, const Phase& phase, Collective collective,
       collective == Collective::kAllToAll && tier.topology == Topology::kRing
           ? std::floor(ways * ways / 4)
           : ways - 1;
-  const double steps = tier.topology == Topology::kFullyConnected ? 1 : ways - 1;
+  const double steps =
+      tier.topology == Topology::kFullyConnected ? 1 : ways - 1;
   const double passes = collective == Collective::kAllReduce ? 2 : 1;
   const double sent = pieces * bytes / ways;
   return {.seconds = passes * (steps * tier.latency + sent / phase.bandwidth),

@@ -39,7 +39,8 @@ Tier ReadTier(const Field& field, std::optional<int> default_size) {
   const Field size = field["size"];
   Tier tier{
       .name = field["name"].StringOr(""),
-      .size = (default_size ? size.Or(*default_size) : size).Int(1, kMaxDevices),
+      .size =
+          (default_size ? size.Or(*default_size) : size).Int(1, kMaxDevices),
       .bandwidth = field["bandwidth"].Positive(),
       .latency = field["latency"].Number(0),
       .aggregation_bandwidth = field["aggregation_bandwidth"].Or(0).Number(0)};

@@ -29,7 +29,8 @@ std::string InlineList(const std::vector<T>& items) {
 std::string BlockList(const std::vector<std::string>& items,
                       const std::string& indent) {
   return absl::StrCat("[\n", indent, "  ",
-                      absl::StrJoin(items, ",\n  " + indent), "\n", indent, "]");
+                      absl::StrJoin(items, ",\n  " + indent), "\n", indent,
+                      "]");
 }
 
 std::string DeviceJson(const Device& device) {
@@ -41,11 +42,11 @@ std::string DeviceJson(const Device& device) {
 }
 
 std::string TierJson(const Tier& tier) {
-  std::string json = absl::StrCat(
-      "{", NameMember(tier.name), "\"size\": ", tier.size, ", \"topology\": \"",
-      TopologyName(tier.topology),
-      "\", \"bandwidth\": ", JsonDouble(tier.bandwidth),
-      ", \"latency\": ", JsonDouble(tier.latency));
+  std::string json =
+      absl::StrCat("{", NameMember(tier.name), "\"size\": ", tier.size,
+                   ", \"topology\": \"", TopologyName(tier.topology),
+                   "\", \"bandwidth\": ", JsonDouble(tier.bandwidth),
+                   ", \"latency\": ", JsonDouble(tier.latency));
   if (tier.uplink_bandwidth) {
     json += ", \"uplink_bandwidth\": " + JsonDouble(*tier.uplink_bandwidth);
   }

@@ -1,0 +1,138 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <array>
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_replace.h"
+#include "cluster/test_clusters.h"
+#include "shardlens/cluster.h"
+#include "support/shared_files.h"
+
+namespace shardlens::cluster_tests {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+constexpr const char* kSmallestFile = R"({
+  "device": {"flops": 1e12, "memory_bytes": 1073741824, "memory_bandwidth": 1e11},
+  "tiers": [{"size": 8, "topology": "switch", "bandwidth": 1e11, "latency": 1e-6},
+            {"size": 4, "topology": "Switch", "bandwidth": 1e10, "latency": 5e-6}]})";
+
+TEST(ClusterFile, ReadsTheSmallestFileAsItMayBeSaved) {
+  EXPECT_EQ(ParseCluster(kSmallestFile).value(), FourHosts());
+  const std::string saved = absl::StrReplaceAll(
+      kSmallestFile,
+      {{"\n", "\r\n"}, {"\"tiers\"", "\"note\": [1], \"tiers\""}});
+  EXPECT_EQ(ParseCluster("\xef\xbb\xbf" + saved).value(), FourHosts());
+}
+
+TEST(ClusterFile, KeepsEveryFieldThroughAFile) {
+  Cluster cluster = FourHosts();
+  cluster.name = "lab \"7\"";
+  cluster.device.efficiency = 1.0 / 3;
+  cluster.overlap = 0.1;
+  cluster.tiers[0].topology = Topology::kFullyConnected;
+  cluster.tiers[1].uplink_bandwidth = 4e10;
+  cluster.tiers[1].aggregation_bandwidth = 1e11;
+  cluster.corrections = {
+      {Collective::kAllToAll, {8, 1}, {{1, 2, 0.1}, {9, 3, 0}}, 2, 8}};
+  cluster.busy = {3, 23};
+  cluster.racks = {2, 1};
+  cluster.pods = {1, 1};
+  cluster.host_names = {"a", "", "c"};
+  const TempDir folder;
+  ASSERT_TRUE(WriteCluster(cluster, folder.Path("c.json")).ok());
+  EXPECT_EQ(ReadCluster(folder.Path("c.json")).value(), cluster);
+  EXPECT_EQ(cluster.devices(), 24);
+}
+
+TEST(ClusterFile, RacksCountTheHosts) {
+  const Cluster cluster =
+      ParseCluster(
+          absl::StrReplaceAll(
+              kSmallestFile,
+              {{"\"size\": 4, ", ""},
+               {"\"tiers\"", R"("racks": [3, ["x", "y"], 1], "tiers")"}}))
+          .value();
+  EXPECT_EQ(cluster.hosts(), 6);
+  EXPECT_THAT(cluster.host_names, ElementsAre("", "", "", "x", "y", ""));
+  EXPECT_THAT(ErrorOf(MeshMap::Create(cluster, std::array{6, 8})),
+              HasSubstr("racks"));
+}
+
+TEST(ClusterFile, ErrorsNameTheField) {
+  const std::vector<std::array<const char*, 3>> cases = {
+      {"1e10", "0", "tiers[1].bandwidth: expected a number above 0, found 0"},
+      {"1e10", "\"fast\"", "tiers[1].bandwidth: expected a number above 0"},
+      {"1e10", "NaN", "tiers[1].bandwidth: expected a number above 0"},
+      {" 4,", " 2.5,", "tiers[1].size: expected a whole number from 1 to"},
+      {" 4,", " 16777216,", "tiers: more devices than the limit"},
+      {"Switch", "tree", "tiers[1].topology: expected one of switch, ring,"},
+      {"\"flops\": 1e12,", "", "device.flops: is missing"},
+      {"\"flops\"", "\"efficency\": 1, \"flops\"",
+       "did you mean \"efficiency\""},
+      {"\"flops\"", "\"flops\": 1, \"flops\"", "\"flops\" is given twice"},
+      {"\"tiers\"", "\"version\": 2, \"tiers\"", "has version 2"},
+      {"\"tiers\"", "\"busy\": [32], \"tiers\"",
+       "busy[0]: expected a whole number from 0 to 31"},
+      {"\"tiers\"", "\"pods\": [2], \"tiers\"", "pods: the pods hold 2 racks"},
+  };
+  for (const auto& [from, to, message] : cases) {
+    EXPECT_THAT(
+        ErrorOf(ParseCluster(absl::StrReplaceAll(kSmallestFile, {{from, to}}))),
+        HasSubstr(message));
+  }
+  EXPECT_THAT(ErrorOf(ParseCluster("[]")), HasSubstr("expected an object"));
+  EXPECT_THAT(ErrorOf(ParseCluster(std::string(999, '['))),
+              HasSubstr("nested"));
+}
+
+TEST(ClusterFile, ChecksAClusterMadeInCode) {
+  Cluster cluster = FourHosts();
+  EXPECT_TRUE(CheckCluster(cluster).ok());
+  cluster.tiers[0].latency = std::nan("");
+  EXPECT_THAT(std::string(CheckCluster(cluster).message()),
+              HasSubstr("tiers[0].latency"));
+  EXPECT_FALSE(CheckCluster({}).ok());
+}
+
+TEST(Presets, AreReadWhereAFileIs) {
+  const Cluster cluster = ReadCluster("H100:4").value();
+  EXPECT_EQ(cluster, PresetCluster("h100-sxm", 4).value());
+  EXPECT_EQ(cluster.devices(), 32);
+  EXPECT_EQ(cluster.tiers[1].bandwidth, 5e10);
+  EXPECT_THAT(ErrorOf(ReadCluster("h100:many")), HasSubstr("number of hosts"));
+  EXPECT_THAT(ErrorOf(ReadCluster("tpu-v5e:33")), HasSubstr("1 to 32 hosts"));
+  EXPECT_THAT(ErrorOf(ReadCluster("v100:2")), HasSubstr("a100-80, b200"));
+}
+
+TEST(Presets, OnlyWholeCubesWrapAround) {
+  for (const Tier& tier : std::vector(PresetCluster("tpu-v4", 16)->tiers)) {
+    EXPECT_EQ(tier.size, 4);
+    EXPECT_EQ(tier.bandwidth, 90e9);
+  }
+  EXPECT_EQ(PresetCluster("tpu-v4", 8)->tiers[2].bandwidth, 45e9);
+}
+
+TEST(Presets, HaveThePublishedFigures) {
+  const auto path = SharedPath("cluster/devices.csv");
+  if (!path) GTEST_SKIP() << kNoSharedFiles;
+  const auto rows = ReadRows(*path, ',');
+  EXPECT_EQ(rows.size(), PresetDevices().size());
+  for (const auto& row : rows) {
+    const Cluster cluster = PresetCluster(row[0], 3).value();
+    EXPECT_TRUE(CheckCluster(cluster).ok());
+    EXPECT_EQ(cluster.device.flops, std::stod(row[1]) * 1e12);
+    EXPECT_EQ(cluster.device.memory_bytes >> 20,
+              row[4].empty() ? std::stoi(row[3]) << 10 : std::stoi(row[4]));
+    EXPECT_EQ(cluster.device.memory_bandwidth, std::stod(row[5]) * 1e9);
+    EXPECT_EQ(cluster.devices(), 3 * std::stoi(row[10]));
+  }
+}
+
+}  // namespace
+}  // namespace shardlens::cluster_tests
