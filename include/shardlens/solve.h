@@ -42,7 +42,9 @@ struct Options {
   // 0 means the cores that the process may use.
   int threads = 0;
   uint64_t seed = 1;
-  // The result is never worse than a valid start; an invalid one is repaired.
+  // The result is never worse than a valid start. One that breaks the limit or
+  // a rule is repaired, and one with -1 for some nodes is completed. One of the
+  // wrong length, or with a strategy out of range, is refused.
   std::optional<Plan> start;
   Rules rules;
   // Names from `TechniqueNames()` to switch off, to measure what they add.
@@ -52,6 +54,8 @@ struct Options {
   std::function<void(const Progress&)> on_progress;
   // A stop request ends the search within a fraction of a second.
   std::stop_token stop_token;
+  // Stops once the cost has not improved for this many seconds.
+  std::optional<double> stall;
 };
 
 enum class SolveStatus {
@@ -70,6 +74,7 @@ enum class StopReason {
   kInterrupted,
   kOutOfMemory,
   kExhausted,  // The search has nothing left to try, yet has no proof.
+  kStall,
 };
 
 // About how much cost one more unit of memory at `time` would save.
@@ -86,7 +91,7 @@ struct Result {
   Total cost = 0;
   Total peak_usage = 0;
   int64_t forbidden_terms = 0;
-  // No valid plan costs less. Meaningless if the problem is infeasible.
+  // No valid plan costs less. Means something only if `has_bound()`.
   Total lower_bound = 0;
   // The limit in force under the rules.
   std::optional<Total> usage_limit;
@@ -104,10 +109,15 @@ struct Result {
   bool has_plan() const {
     return status == SolveStatus::kOptimal || status == SolveStatus::kFeasible;
   }
+  // A run that stopped before it began has no bound, not a bound of zero.
+  bool has_bound() const {
+    return has_plan() || (status == SolveStatus::kUnknown && !history.empty());
+  }
 };
 
-// Fails only for options that are out of range or do not suit the problem. An
-// infeasible problem and an interrupted search are results.
+// Fails for options that are out of range or do not suit the problem, and if
+// memory runs out before there is a result. An infeasible problem and an
+// interrupted search are results.
 absl::StatusOr<Result> Solve(const Problem& problem,
                              const Options& options = {});
 

@@ -36,10 +36,10 @@ absl::Status PrintOutput(std::string_view text) {
 
 void PrintNote(std::string_view text) { WriteAll(STDERR_FILENO, text); }
 
-bool Check(Program program, const absl::Status& status) {
+bool Check(std::string_view program, const absl::Status& status) {
   if (status.ok()) return true;
   PrintNote(
-      absl::StrCat(ProgramName(program), ": error: ", status.message(), "\n"));
+      absl::StrCat(std::string(program), ": error: ", status.message(), "\n"));
   return false;
 }
 

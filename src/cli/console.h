@@ -7,7 +7,6 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "cli/arguments.h"
 
 namespace shardlens::cli {
 
@@ -17,7 +16,7 @@ absl::Status PrintOutput(std::string_view text);
 void PrintNote(std::string_view text);
 
 // Prints "iopddl: error: ..." unless `status` is OK. Returns whether it was.
-bool Check(Program program, const absl::Status& status);
+bool Check(std::string_view program, const absl::Status& status);
 
 }  // namespace shardlens::cli
 

@@ -32,6 +32,8 @@ const char* WhyItStopped(StopReason reason) {
       return "interrupted";
     case StopReason::kOutOfMemory:
       return "ran out of memory";
+    case StopReason::kStall:
+      return "stalled";
     case StopReason::kExhausted:
       return "had nothing left to try";
   }
@@ -41,11 +43,9 @@ const char* WhyItStopped(StopReason reason) {
 }  // namespace
 
 std::string DescribeProgress(const Progress& progress) {
-  return absl::StrFormat(
-      "%6.1f s  %s", progress.seconds,
-      progress.cost
-          ? CostBoundAndGap(*progress.cost, progress.lower_bound)
-          : absl::StrFormat("no plan yet  bound %d", progress.lower_bound));
+  return progress.cost
+             ? CostBoundAndGap(*progress.cost, progress.lower_bound)
+             : absl::StrFormat("no plan yet  bound %d", progress.lower_bound);
 }
 
 std::string DescribeResult(const Result& result) {

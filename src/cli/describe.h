@@ -10,7 +10,7 @@
 
 namespace shardlens::cli {
 
-// "   1.5 s  cost 450  bound 445  gap 1.11%", without a newline.
+// "cost 450  bound 445  gap 1.11%", without a newline.
 std::string DescribeProgress(const Progress& progress);
 
 // The solver's closing lines.

@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <system_error>
+
 #include "cli/stopwatch.h"
 
 namespace shardlens::cli {
@@ -22,10 +24,14 @@ InterruptWatcher::InterruptWatcher(const std::vector<int>& signals) {
   sigemptyset(&signals_);
   for (const int signal : signals) sigaddset(&signals_, signal);
   pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
-  thread_ = std::jthread(
-      [this, wake_signal = signals.front()](const std::stop_token& closing) {
-        Watch(closing, wake_signal);
-      });
+  try {
+    thread_ = std::jthread(
+        [this, wake_signal = signals.front()](const std::stop_token& closing) {
+          Watch(closing, wake_signal);
+        });
+  } catch (const std::system_error&) {
+    pthread_sigmask(SIG_UNBLOCK, &signals_, nullptr);
+  }
 }
 
 void InterruptWatcher::Watch(const std::stop_token& closing, int wake_signal) {

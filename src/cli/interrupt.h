@@ -14,6 +14,8 @@ namespace shardlens::cli {
 // is free of a signal handler's restrictions. The first signal requests a stop.
 // Another, a second or more later, kills the process: the way out of a hang.
 //
+// If the process may have no more threads, the signals simply kill it.
+//
 // Create it before any other thread. The signals stay blocked afterwards, so a
 // late one cannot spoil a finished run's exit status.
 class InterruptWatcher {

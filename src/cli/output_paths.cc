@@ -1,11 +1,11 @@
 #include "cli/output_paths.h"
 
 #include <filesystem>
-#include <optional>
 #include <system_error>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
 #include "io/atomic_file.h"
 
 namespace shardlens::cli {
@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 struct FileInUse {
-  std::string role;
+  const Argument* argument;
   std::string path;
 };
 
@@ -30,17 +30,18 @@ fs::path Resolved(const std::string& path) {
 }
 
 // Checks one output against the files `in_use`, and adds it to them.
-absl::Status Claim(const char* flag, const std::optional<std::string>& path,
+absl::Status Claim(const Argument& output, const std::string& path,
                    std::vector<FileInUse>& in_use) {
-  if (!path) return absl::OkStatus();
   for (const FileInUse& other : in_use) {
-    if (IsSameFile(*path, other.path)) {
-      return absl::InvalidArgumentError(
-          absl::StrCat(flag, " ", *path, " would overwrite ", other.role));
+    if (other.argument->name() != output.may_replace &&
+        IsSameFile(path, other.path)) {
+      return absl::InvalidArgumentError(absl::StrCat(output.name(), " ", path,
+                                                     " would overwrite ",
+                                                     other.argument->noun()));
     }
   }
-  in_use.push_back({absl::StrCat("the ", flag, " file"), *path});
-  return io::CheckWritable(*path);
+  in_use.push_back({&output, path});
+  return io::CheckWritable(path);
 }
 
 }  // namespace
@@ -54,16 +55,21 @@ bool IsSameFile(const std::string& first, const std::string& second) {
   return !resolved.empty() && resolved == Resolved(second);
 }
 
-absl::Status CheckOutputPaths(const Arguments& arguments) {
-  std::vector<FileInUse> in_use = {
-      {"the problem", InputFile(arguments.problem_path)}};
-  absl::Status status = Claim("--json", arguments.json_path, in_use);
-  if (arguments.plan_path) {
-    in_use.push_back({"the plan", InputFile(*arguments.plan_path)});
+absl::Status CheckOutputPaths(const std::vector<Argument>& arguments) {
+  std::vector<FileInUse> in_use;
+  for (const Argument& input : arguments) {
+    if (input.file != Argument::File::kInput) continue;
+    for (const std::string& path : input.paths()) {
+      in_use.push_back({&input, InputFile(path)});
+    }
   }
-  status.Update(Claim("--report", arguments.report_path, in_use));
-  status.Update(Claim("--export", arguments.export_path, in_use));
-  return status;
+  for (const Argument& output : arguments) {
+    if (output.file != Argument::File::kOutput) continue;
+    for (const std::string& path : output.paths()) {
+      SHARDLENS_RETURN_IF_ERROR(Claim(output, path, in_use));
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace shardlens::cli

@@ -4,9 +4,10 @@
 #define SHARDLENS_CLI_OUTPUT_PATHS_H_
 
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
-#include "cli/arguments.h"
+#include "cli/argument.h"
 
 namespace shardlens::cli {
 
@@ -14,8 +15,8 @@ namespace shardlens::cli {
 bool IsSameFile(const std::string& first, const std::string& second);
 
 // Fails if an output cannot be written, or would replace an input or another
-// output. Only --json may replace the start, which is how a run is continued.
-absl::Status CheckOutputPaths(const Arguments& arguments);
+// output.
+absl::Status CheckOutputPaths(const std::vector<Argument>& arguments);
 
 }  // namespace shardlens::cli
 

@@ -7,20 +7,14 @@
 #include <new>
 #include <string>
 #include <system_error>
-#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "cli/console.h"
-#include "cli/help.h"
 #include "cli/output_paths.h"
+#include "cli/parse.h"
 
 namespace shardlens::cli {
 namespace {
-
-// The evaluator's status 1 is a verdict on the plan, so its own failures use 2.
-int FailureStatus(Program program) {
-  return program == Program::kSolver ? kExitFailure : kExitBadInput;
-}
 
 // Makes every failed write an error that can be reported.
 void PrepareStreams() {
@@ -33,39 +27,49 @@ void PrepareStreams() {
   }
 }
 
-int ParseAndRun(Program program, const std::vector<std::string>& words,
-                int (*run)(const Arguments& arguments)) {
-  const absl::StatusOr<Arguments> arguments = ParseArguments(program, words);
-  if (!Check(program, arguments.status())) {
-    PrintNote(UsageLine(program) + "--help lists the flags.\n");
-    return kExitBadInput;
-  }
-  if (arguments->help || arguments->version) {
-    const std::string text =
-        arguments->help ? HelpText(program) : VersionText(program);
-    return Check(program, PrintOutput(text)) ? kExitSuccess
-                                             : FailureStatus(program);
-  }
-  if (!Check(program, CheckOutputPaths(*arguments))) return kExitBadInput;
-  return run(*arguments);
-}
-
 }  // namespace
 
-int Main(Program program, int argc, char** argv,
-         int (*run)(const Arguments& arguments)) {
+std::optional<int> ReadCommandLine(const Usage& usage, const Words& words) {
+  const absl::StatusOr<Request> request = Parse(usage.arguments, words);
+  if (!Check(usage.program, request.status())) {
+    PrintNote(UsageLine(usage) + "--help lists the flags.\n");
+    return kExitBadInput;
+  }
+  if (*request != Request::kRun) {
+    const std::string text = *request == Request::kHelp
+                                 ? HelpText(usage)
+                                 : VersionText(usage.program);
+    return Check(usage.program, PrintOutput(text)) ? kExitSuccess
+                                                   : usage.failure_status;
+  }
+  if (!Check(usage.program, CheckOutputPaths(usage.arguments))) {
+    return kExitBadInput;
+  }
+  return std::nullopt;
+}
+
+int ExitStatus(const absl::Status& outcome) {
+  if (outcome.ok()) return kExitSuccess;
+  return absl::IsResourceExhausted(outcome) || absl::IsInternal(outcome) ||
+                 absl::IsCancelled(outcome)
+             ? kExitFailure
+             : kExitBadInput;
+}
+
+int Main(std::string_view program, int argc, char** argv,
+         int (*run)(const Words& words), int failure_status) {
   PrepareStreams();
   try {
-    return ParseAndRun(program, {argv + 1, argv + argc}, run);
+    return run({argv + 1, argv + argc});
   } catch (const std::bad_alloc&) {
     // In two parts, so as not to allocate.
-    PrintNote(ProgramName(program));
+    PrintNote(program);
     PrintNote(": error: out of memory\n");
   } catch (const std::system_error& error) {
     Check(program, absl::ResourceExhaustedError(absl::StrCat(
                        "out of memory or threads: ", error.what())));
   }
-  return FailureStatus(program);
+  return failure_status;
 }
 
 }  // namespace shardlens::cli

@@ -1,25 +1,29 @@
-// The two programs, and what they share.
+// What the three programs share: how they begin and end.
 
 #ifndef SHARDLENS_CLI_PROGRAM_H_
 #define SHARDLENS_CLI_PROGRAM_H_
 
-#include "cli/arguments.h"
+#include <optional>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "cli/argument.h"
+#include "cli/usage.h"
 
 namespace shardlens::cli {
 
-inline constexpr int kExitSuccess = 0;
-// For the evaluator: the plan is invalid or missing.
-inline constexpr int kExitFailure = 1;
-inline constexpr int kExitBadInput = 2;
+// Parses the command line, answers --help and --version, and checks the output
+// paths. Returns an exit status unless the work should begin.
+std::optional<int> ReadCommandLine(const Usage& usage, const Words& words);
 
-// These return the exit status.
-int RunSolver(const Arguments& arguments);
-int RunEvaluator(const Arguments& arguments);
+// The input or the usage is to blame for every error but `ResourceExhausted`,
+// `Internal` and `Cancelled`.
+int ExitStatus(const absl::Status& outcome);
 
-// Parses the command line, answers --help and --version, checks the output
-// paths, and calls `run`. Reports running out of memory or threads.
-int Main(Program program, int argc, char** argv,
-         int (*run)(const Arguments& arguments));
+// Calls `run`. If memory or threads run out, says so and returns
+// `failure_status`.
+int Main(std::string_view program, int argc, char** argv,
+         int (*run)(const Words& words), int failure_status = kExitFailure);
 
 }  // namespace shardlens::cli
 

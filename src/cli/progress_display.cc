@@ -9,9 +9,10 @@
 #include <new>
 #include <string>
 #include <string_view>
+#include <utility>
 
+#include "absl/strings/str_format.h"
 #include "cli/console.h"
-#include "cli/describe.h"
 
 namespace shardlens::cli {
 namespace {
@@ -49,9 +50,9 @@ ProgressDisplay::ProgressDisplay(const Stopwatch& clock)
         }
       }) {}
 
-void ProgressDisplay::Update(const Progress& progress) {
+void ProgressDisplay::Update(std::string text) {
   const std::lock_guard lock(mutex_);
-  latest_ = progress;
+  latest_ = std::move(text);
 }
 
 bool ProgressDisplay::AwaitTick(const std::stop_token& closing) {
@@ -60,35 +61,32 @@ bool ProgressDisplay::AwaitTick(const std::stop_token& closing) {
                          [&] { return closing.stop_requested(); });
 }
 
-std::optional<Progress> ProgressDisplay::Snapshot() {
+std::string ProgressDisplay::Latest() {
   const std::lock_guard lock(mutex_);
-  if (latest_) latest_->seconds = clock_.seconds();
   return latest_;
+}
+
+std::string ProgressDisplay::Stamped(const std::string& text) const {
+  return absl::StrFormat("%6.1f s  %s", clock_.seconds(), text);
 }
 
 void ProgressDisplay::ShowLiveLine(const std::stop_token& closing) {
   while (AwaitTick(closing)) {
-    if (const std::optional<Progress> now = Snapshot()) {
-      PrintNote(kEraseLine + ClipToTerminal(DescribeProgress(*now)));
-    }
+    PrintNote(kEraseLine + ClipToTerminal(Stamped(Latest())));
   }
   PrintNote(kEraseLine);
 }
 
 void ProgressDisplay::ShowPlainLines(const std::stop_token& closing) {
-  std::optional<Progress> shown;
+  std::string shown;
   double due = 0;
   while (AwaitTick(closing)) {
-    const std::optional<Progress> now = Snapshot();
-    if (!now || now->seconds < due) continue;
-    if (shown && shown->cost == now->cost &&
-        shown->lower_bound == now->lower_bound) {
-      continue;
-    }
-    PrintNote(DescribeProgress(*now) + "\n");
-    shown = now;
-    due = std::max(now->seconds + kLeastLineInterval,
-                   now->seconds * kLineTimeGrowth);
+    const double now = clock_.seconds();
+    const std::string latest = Latest();
+    if (now < due || latest == shown) continue;
+    PrintNote(Stamped(latest) + "\n");
+    shown = latest;
+    due = std::max(now + kLeastLineInterval, now * kLineTimeGrowth);
   }
 }
 

@@ -1,16 +1,15 @@
-// Shows the search's progress on standard error.
+// Shows the progress of long work on standard error.
 
 #ifndef SHARDLENS_CLI_PROGRESS_DISPLAY_H_
 #define SHARDLENS_CLI_PROGRESS_DISPLAY_H_
 
 #include <condition_variable>
 #include <mutex>
-#include <optional>
 #include <stop_token>
+#include <string>
 #include <thread>
 
 #include "cli/stopwatch.h"
-#include "shardlens/solve.h"
 
 namespace shardlens::cli {
 
@@ -23,20 +22,21 @@ class ProgressDisplay {
   explicit ProgressDisplay(const Stopwatch& clock);
 
   // May be called from any thread.
-  void Update(const Progress& progress);
+  void Update(std::string text);
 
  private:
   // Waits for the next time to draw. False once the display is closing.
   bool AwaitTick(const std::stop_token& closing);
-  // The latest progress, at the present time.
-  std::optional<Progress> Snapshot();
+  std::string Latest();
+  // `text` after the present time.
+  std::string Stamped(const std::string& text) const;
   void ShowLiveLine(const std::stop_token& closing);
   void ShowPlainLines(const std::stop_token& closing);
 
   const Stopwatch clock_;
   std::mutex mutex_;
   std::condition_variable_any tick_;
-  std::optional<Progress> latest_;  // Guarded by `mutex_`.
+  std::string latest_;  // Guarded by `mutex_`.
   std::jthread thread_;
 };
 

@@ -1,8 +1,9 @@
-// eval: read, recount, give a verdict.
+#include "cli/run_evaluator.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <optional>
 #include <string>
@@ -13,14 +14,23 @@
 #include "cli/describe.h"
 #include "cli/interrupt.h"
 #include "cli/program.h"
+#include "cli/run_solver.h"
 #include "io/atomic_file.h"
-#include "problem/rules.h"
 #include "shardlens/evaluate.h"
 #include "shardlens/io.h"
 #include "shardlens/report.h"
 
 namespace shardlens::cli {
 namespace {
+
+constexpr char kEvaluator[] = "eval";
+
+constexpr char kEvaluatorIntroduction[] =
+    "Checks a plan and counts its cost exactly.";
+
+constexpr char kEvaluatorExitStatus[] =
+    "Exit status: 0 if the plan is valid, 1 if it is invalid or missing, 2 for "
+    "an unreadable problem, bad usage or any other failure.";
 
 struct Verdict {
   // The plan's figures, if it could be counted at all.
@@ -29,10 +39,10 @@ struct Verdict {
   std::string fault;
 };
 
-bool PlanComesFromPipe(const Arguments& arguments) {
+bool PlanComesFromPipe(const std::string& plan_path) {
   struct stat input = {};
-  return arguments.plan_path == kStandardInput &&
-         fstat(STDIN_FILENO, &input) == 0 && S_ISFIFO(input.st_mode);
+  return plan_path == kStandardInput && fstat(STDIN_FILENO, &input) == 0 &&
+         S_ISFIFO(input.st_mode);
 }
 
 Verdict Judge(const Problem& problem, const Rules& rules,
@@ -60,35 +70,70 @@ absl::Status Print(const Verdict& verdict) {
                                   "valid: no\nreason: ", verdict.fault, "\n"));
 }
 
-absl::Status SaveReport(const Arguments& arguments, const Problem& problem,
-                        const Plan& plan) {
-  if (!arguments.report_path) return absl::OkStatus();
-  const absl::StatusOr<std::string> page =
-      HtmlReport(problem, arguments.options.rules, plan);
+absl::Status SaveReport(const std::string& path, const Problem& problem,
+                        const Rules& rules, const Plan& plan) {
+  if (path.empty()) return absl::OkStatus();
+  const absl::StatusOr<std::string> page = HtmlReport(problem, rules, plan);
   if (!page.ok()) return page.status();
-  return io::WriteFileAtomically(*arguments.report_path, *page);
+  return io::WriteFileAtomically(path, *page);
+}
+
+// Unlisted rows that say where the solver's own flags belong.
+std::vector<Argument> RefusalsOfSolverFlags(const std::vector<Argument>& own) {
+  SolverArguments unused;
+  std::vector<Argument> refusals;
+  for (const Argument& flag : unused.Describe().arguments) {
+    if (flag.positional() ||
+        std::ranges::count(own, flag.name(), &Argument::name) > 0) {
+      continue;
+    }
+    refusals.push_back({flag.label, "", [](const std::string&) {
+                          return absl::InvalidArgumentError(
+                              "this is a flag of iopddl only");
+                        }});
+  }
+  return refusals;
 }
 
 }  // namespace
 
-int RunEvaluator(const Arguments& arguments) {
+Usage EvaluatorArguments::Describe() {
+  const std::vector<Argument> own =
+      std::vector{ProblemInput(problem_path),
+                  Input("PLAN_FILE",
+                        "A solver's output or --json summary (default: "
+                        "standard input).",
+                        plan_path)} +
+      rules.Arguments() + std::vector{PlanReportOutput(report_path)};
+  return {.program = kEvaluator,
+          .introduction = kEvaluatorIntroduction,
+          .arguments = own + RefusalsOfSolverFlags(own),
+          .closing = {kEvaluatorExitStatus},
+          .failure_status = kExitBadInput};
+}
+
+int RunEvaluator(const Words& words) {
+  EvaluatorArguments arguments;
+  if (const std::optional<int> status =
+          ReadCommandLine(arguments.Describe(), words)) {
+    return *status;
+  }
   // Ctrl-C reaches both ends of `iopddl | eval`. The solver answers with its
   // best plan, which would be lost if nobody were left to read it.
   std::optional<InterruptWatcher> outlive_first_interrupt;
-  if (PlanComesFromPipe(arguments))
+  if (PlanComesFromPipe(arguments.plan_path)) {
     outlive_first_interrupt.emplace(std::vector{SIGINT});
-
-  const Rules& rules = arguments.options.rules;
-  const absl::StatusOr<Problem> problem = ReadProblem(arguments.problem_path);
-  if (!Check(Program::kEvaluator, problem.status()) ||
-      !Check(Program::kEvaluator, CheckRules(*problem, rules).status())) {
-    return kExitBadInput;
   }
-  const absl::StatusOr<Plan> plan = ReadPlan(*arguments.plan_path);
-  const Verdict verdict = Judge(*problem, rules, plan);
-  bool ok = Check(Program::kEvaluator, Print(verdict));
-  ok &= Check(Program::kEvaluator,
-              SaveReport(arguments, *problem, plan.value_or(Plan())));
+
+  const absl::StatusOr<Problem> problem = ReadProblem(arguments.problem_path);
+  if (!Check(kEvaluator, problem.status())) return kExitBadInput;
+  const absl::StatusOr<Rules> rules = arguments.rules.For(*problem);
+  if (!Check(kEvaluator, rules.status())) return kExitBadInput;
+  const absl::StatusOr<Plan> plan = ReadPlan(arguments.plan_path);
+  const Verdict verdict = Judge(*problem, *rules, plan);
+  bool ok = Check(kEvaluator, Print(verdict));
+  ok &= Check(kEvaluator, SaveReport(arguments.report_path, *problem, *rules,
+                                     plan.value_or(Plan())));
   if (!ok) return kExitBadInput;
   return verdict.fault.empty() ? kExitSuccess : kExitFailure;
 }

@@ -1,25 +1,23 @@
-// iopddl: read, search, print, save.
+#include "cli/run_solver.h"
 
 #include <chrono>
-#include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <future>
 #include <optional>
 #include <stop_token>
-#include <string>
+#include <system_error>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
 #include "cli/console.h"
 #include "cli/describe.h"
-#include "cli/interrupt.h"
 #include "cli/output_paths.h"
 #include "cli/program.h"
-#include "cli/progress_display.h"
-#include "cli/stopwatch.h"
+#include "cli/search_flags.h"
+#include "cli/session.h"
 #include "cli/time_budget.h"
-#include "io/atomic_file.h"
-#include "problem/rules.h"
 #include "shardlens/export.h"
 #include "shardlens/io.h"
 #include "shardlens/report.h"
@@ -28,58 +26,68 @@
 namespace shardlens::cli {
 namespace {
 
+constexpr char kSolver[] = "iopddl";
+
+constexpr char kSolverIntroduction[] =
+    "Picks a strategy for each node so that the plan fits in memory and costs "
+    "least. The last line of standard output is the plan, or [] if there is "
+    "none. Ctrl-C stops the search and prints the best plan so far.";
+
+constexpr char kSolverExitStatus[] =
+    "Exit status: 0 if a plan or [] was printed and every file was written, 2 "
+    "for bad input or usage, 1 for any other failure.";
+
 constexpr std::chrono::milliseconds kExportPoll(10);
-
-// For a failure to read the inputs or to accept the options.
-int ExitStatus(const absl::Status& failure) {
-  return absl::IsResourceExhausted(failure) || absl::IsInternal(failure)
-             ? kExitFailure
-             : kExitBadInput;
-}
-
-bool Succeeded(const absl::Status& status) {
-  return Check(Program::kSolver, status);
-}
 
 class SolverRun {
  public:
-  explicit SolverRun(const Arguments& arguments)
-      : arguments_(arguments), options_(arguments.options) {
-    options_.stop_token = interrupts_.token();
-  }
+  SolverRun(const SolverArguments& arguments, Session& session)
+      : arguments_(arguments), session_(session), options_(arguments.options) {}
 
-  int Run() {
-    if (const absl::Status read = ReadInputs(); !Succeeded(read)) {
-      return ExitStatus(read);
-    }
-    const std::shared_future<absl::Status> exported = BeginExport();
-    if (AwaitExport(exported) && !Succeeded(exported.get())) {
-      return kExitFailure;
-    }
+  absl::Status Run() {
+    SHARDLENS_RETURN_IF_ERROR(ReadInputs());
+    std::future<absl::Status> exported = BeginExport();
+    AwaitExport(exported);
     const absl::StatusOr<Result> result = Search();
-    if (!Succeeded(result.status())) return ExitStatus(result.status());
+    if (!result.ok()) return result.status();
     // The plan goes out first, and no failure holds back what follows it.
-    bool ok = Succeeded(Print(*result));
-    ok &= Succeeded(SaveSummary(*result));
-    ok &= Succeeded(SaveReport(*result));
-    if (exported.valid()) ok &= Succeeded(exported.get());
-    return ok ? kExitSuccess : kExitFailure;
+    Print(*result);
+    if (!arguments_.json_path.empty()) {
+      session_.Save(arguments_.json_path, JsonSummary(*result));
+    }
+    SaveReport(*result);
+    if (exported.valid()) session_.CheckOutput(exported.get());
+    return absl::OkStatus();
   }
 
  private:
+  // Whether the summary replaces the start, which is how a run is continued.
+  bool Continues() const {
+    return !arguments_.start_path.empty() && !arguments_.json_path.empty() &&
+           IsSameFile(arguments_.start_path, arguments_.json_path);
+  }
+
   absl::Status ReadInputs() {
     // A read may block for ever on a pipe, so a signal cannot wait for it.
-    const std::stop_callback on_signal(interrupts_.token(),
+    const std::stop_callback on_signal(session_.stop_token(),
                                        [this] { ExitWithoutProblem(); });
-    if (arguments_.plan_path) {
-      absl::StatusOr<Plan> start = ReadPlan(*arguments_.plan_path);
-      if (!start.ok()) return start.status();
-      options_.start = *std::move(start);
+    SHARDLENS_ASSIGN_OR_RETURN(problem_, ReadProblem(arguments_.problem_path));
+    SHARDLENS_ASSIGN_OR_RETURN(options_.rules, arguments_.rules.For(problem_));
+    return ReadStart();
+  }
+
+  absl::Status ReadStart() {
+    const std::string& path = arguments_.start_path;
+    if (path.empty()) return absl::OkStatus();
+    if (std::error_code error;
+        Continues() && !std::filesystem::exists(path, error)) {
+      session_.Warn(path + " does not exist yet, so the search starts afresh");
+      return absl::OkStatus();
     }
-    absl::StatusOr<Problem> problem = ReadProblem(arguments_.problem_path);
-    if (!problem.ok()) return problem.status();
-    problem_ = *std::move(problem);
-    return CheckRules(problem_, options_.rules).status();
+    SHARDLENS_ASSIGN_OR_RETURN(Plan start, ReadPlan(path));
+    // A run that found no plan left [].
+    if (!start.empty()) options_.start = std::move(start);
+    return absl::OkStatus();
   }
 
   // Runs on the signal thread, while the main thread is still reading.
@@ -87,90 +95,108 @@ class SolverRun {
     Result result;
     result.stop_reason = StopReason::kInterrupted;
     result.explanation = "interrupted before the problem was read";
-    result.seconds = clock_.seconds();
-    bool ok = Succeeded(Print(result));
+    result.seconds = session_.seconds();
+    Print(result);
     // A summary that holds the start is worth more than an empty one.
-    const bool would_lose_start =
-        arguments_.plan_path && arguments_.json_path &&
-        IsSameFile(*arguments_.plan_path, *arguments_.json_path);
-    if (!would_lose_start) ok &= Succeeded(SaveSummary(result));
-    std::_Exit(ok ? kExitSuccess : kExitFailure);
+    if (!Continues()) session_.Save(arguments_.json_path, JsonSummary(result));
+    std::_Exit(session_.Finish(absl::OkStatus()));
   }
 
-  // Not valid if no export was asked for.
-  std::shared_future<absl::Status> BeginExport() const {
-    if (!arguments_.export_path) return {};
-    return std::async(std::launch::async, [this] {
-      return WriteMps(problem_, options_.rules, *arguments_.export_path);
+  // Not valid if no export was asked for. If there is no thread to be had, the
+  // export waits until the plan is out.
+  std::future<absl::Status> BeginExport() const {
+    if (arguments_.export_path.empty()) return {};
+    return std::async(std::launch::async | std::launch::deferred, [this] {
+      return WriteMps(problem_, options_.rules, arguments_.export_path);
     });
   }
 
-  // Whether an export has ended. A large one must not hold the plan back past a
-  // signal or the time limit, so it is then left to finish alongside.
-  bool AwaitExport(const std::shared_future<absl::Status>& exported) const {
-    while (exported.valid() && !options_.stop_token.stop_requested() &&
-           SearchSeconds(arguments_, problem_, clock_.seconds()) > 0) {
-      if (exported.wait_for(kExportPoll) == std::future_status::ready) {
-        return true;
-      }
+  // A large export must not hold the plan back past a signal or the time limit,
+  // so it is then left to finish alongside.
+  void AwaitExport(const std::future<absl::Status>& exported) const {
+    while (exported.valid() && !session_.stop_token().stop_requested() &&
+           SecondsLeft() > 0 &&
+           exported.wait_for(kExportPoll) == std::future_status::timeout) {
     }
-    return false;
+  }
+
+  double SecondsLeft() const {
+    return SearchSeconds(options_.time_limit, session_.seconds(), problem_,
+                         {.writes_json = !arguments_.json_path.empty(),
+                          .writes_report = !arguments_.report_path.empty()});
   }
 
   // Times in the result count from the start of the process.
   absl::StatusOr<Result> Search() const {
-    Options options = options_;
-    std::optional<ProgressDisplay> display;
-    if (!arguments_.quiet) {
-      display.emplace(clock_);
-      options.on_progress = [&](const Progress& now) { display->Update(now); };
-    }
-    const double began = clock_.seconds();
-    options.time_limit = SearchSeconds(arguments_, problem_, began);
+    Options options = session_.Attach(options_);
+    options.time_limit = SecondsLeft();
+    const double began = session_.seconds();
     absl::StatusOr<Result> result = Solve(problem_, options);
     if (result.ok()) {
-      result->seconds = clock_.seconds();
+      result->seconds = session_.seconds();
       for (Progress& point : result->history) point.seconds += began;
     }
     return result;
   }
 
-  absl::Status Print(const Result& result) const {
-    std::string notes = arguments_.quiet ? "" : DescribeResult(result);
-    for (const std::string& warning : result.warnings) {
-      absl::StrAppend(&notes, "iopddl: warning: ", warning, "\n");
-    }
+  void Print(const Result& result) const {
+    session_.Print(FormatPlan(result.has_plan() ? result.plan : Plan()) + "\n");
+    if (!arguments_.quiet) PrintNote(DescribeResult(result));
+    for (const std::string& warning : result.warnings) session_.Warn(warning);
     if (!result.has_plan()) {
-      absl::StrAppend(&notes, "iopddl: no plan: ", result.explanation, "\n");
+      PrintNote(absl::StrCat(kSolver, ": no plan: ", result.explanation, "\n"));
     }
-    absl::Status status = PrintOutput(
-        FormatPlan(result.has_plan() ? result.plan : Plan()) + "\n");
-    PrintNote(notes);
-    return status;
   }
 
-  absl::Status SaveSummary(const Result& result) const {
-    if (!arguments_.json_path) return absl::OkStatus();
-    return io::WriteFileAtomically(*arguments_.json_path, JsonSummary(result));
-  }
-
-  absl::Status SaveReport(const Result& result) const {
-    if (!arguments_.report_path) return absl::OkStatus();
+  void SaveReport(const Result& result) const {
+    if (arguments_.report_path.empty()) return;
     const absl::StatusOr<std::string> page =
         HtmlReport(problem_, options_.rules, result);
-    if (!page.ok()) return page.status();
-    return io::WriteFileAtomically(*arguments_.report_path, *page);
+    session_.CheckOutput(page.status());
+    if (page.ok()) session_.Save(arguments_.report_path, *page);
   }
 
-  const Stopwatch clock_;
-  const InterruptWatcher interrupts_{{SIGINT, SIGTERM}};
-  const Arguments& arguments_;
+  const SolverArguments& arguments_;
+  Session& session_;
   Options options_;
   Problem problem_;
 };
 
 }  // namespace
 
-int RunSolver(const Arguments& arguments) { return SolverRun(arguments).Run(); }
+Usage SolverArguments::Describe() {
+  const std::vector<Argument> files = {
+      Input("--start FILE",
+            "Begin from a plan or a --json summary. One that breaks the limit "
+            "or a rule is repaired, and one with null or -1 is completed.",
+            start_path),
+      Output("--json FILE",
+             "Write the status, cost, bound, plan and history as JSON.",
+             json_path)
+          .MayReplace("--start"),
+      PlanReportOutput(report_path),
+      Output(
+          "--export FILE",
+          "Write the problem as a MIP in MPS format, then solve it as usual.",
+          export_path),
+      {"--quiet", "Print no progress or summary. Warnings and errors remain.",
+       Switch(quiet)}};
+  return {.program = kSolver,
+          .introduction = kSolverIntroduction,
+          .arguments = std::vector{ProblemInput(problem_path)} +
+                       SecondsAndSearchFlags(options) + rules.Arguments() +
+                       files,
+          .closing = {kSolverExitStatus}};
+}
+
+int RunSolver(const Words& words) {
+  SolverArguments arguments;
+  if (const std::optional<int> status =
+          ReadCommandLine(arguments.Describe(), words)) {
+    return *status;
+  }
+  Session session(kSolver, arguments.quiet);
+  return session.Finish(SolverRun(arguments, session).Run());
+}
 
 }  // namespace shardlens::cli

@@ -18,16 +18,15 @@ constexpr double kSecondsPerFile = 0.03;
 
 }  // namespace
 
-double SearchSeconds(const Arguments& arguments, const Problem& problem,
-                     double elapsed) {
-  const double limit = arguments.options.time_limit;
+double SearchSeconds(double limit, double elapsed, const Problem& problem,
+                     Aftermath aftermath) {
   const double terms =
       static_cast<double>(problem.node_count()) + problem.edge_count();
   double reserve =
       std::min(kLeastReserve + kReserveShare * limit, kMostReserve) +
       kSecondsPerTerm * terms;
-  if (arguments.json_path) reserve += kSecondsPerFile;
-  if (arguments.report_path) {
+  if (aftermath.writes_json) reserve += kSecondsPerFile;
+  if (aftermath.writes_report) {
     reserve += kSecondsPerFile + kReportSecondsPerTerm * terms;
   }
   return std::max(0.0, limit - elapsed - reserve);

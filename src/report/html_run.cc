@@ -31,6 +31,8 @@ std::string_view Ending(StopReason reason) {
       return "when it was interrupted";
     case StopReason::kOutOfMemory:
       return "when memory ran out";
+    case StopReason::kStall:
+      return "when the cost had ceased to improve";
     case StopReason::kExhausted:
       break;
   }

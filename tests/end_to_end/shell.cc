@@ -22,7 +22,7 @@ constexpr char kTinyProblem[] = R"({"problem": {"usage_limit": 8,
 constexpr char kPreamble[] = "SOURCE='" SHARDLENS_SOURCE_DIR
                              "'\n"
                              "BUILD='" SHARDLENS_BINARY_DIR R"('
-export IOPDDL=$BUILD/iopddl EVAL=$BUILD/eval
+export IOPDDL=$BUILD/iopddl EVAL=$BUILD/eval SHARDLENS=$BUILD/shardlens
 set -o pipefail
 await() { until "$@" 2>/dev/null; do sleep 0.02; done; }
 )";

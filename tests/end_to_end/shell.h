@@ -30,8 +30,8 @@ class ShellTest : public testing::Test {
   ShellTest();
 
   // Runs bash with `pipefail`, and ends it if it hangs. The script can use
-  // $IOPDDL, $EVAL, $BUILD and $SOURCE, and `await COMMAND...`, which repeats
-  // a command until it succeeds.
+  // $IOPDDL, $EVAL, $SHARDLENS, $BUILD and $SOURCE, and `await COMMAND...`,
+  // which repeats a command until it succeeds.
   Outcome Sh(const std::string& script) const;
 
   // A top-level field of a JSON file in the folder; strings lose their quotes.

@@ -42,6 +42,8 @@ std::string_view Name(StopReason reason) {
       return "interrupted";
     case StopReason::kOutOfMemory:
       return "out_of_memory";
+    case StopReason::kStall:
+      return "stall";
     case StopReason::kExhausted:
       break;
   }

@@ -1,0 +1,29 @@
+// eval: read, recount, give a verdict.
+
+#ifndef SHARDLENS_CLI_RUN_EVALUATOR_H_
+#define SHARDLENS_CLI_RUN_EVALUATOR_H_
+
+#include <string>
+
+#include "cli/argument.h"
+#include "cli/rule_flags.h"
+#include "cli/usage.h"
+
+namespace shardlens::cli {
+
+struct EvaluatorArguments {
+  std::string problem_path;
+  std::string plan_path = kStandardInput;
+  std::string report_path;
+  RuleFlags rules;
+
+  // Its rows store into this object.
+  Usage Describe();
+};
+
+// Returns the exit status. 1 is a verdict on the plan, so failures use 2.
+int RunEvaluator(const Words& words);
+
+}  // namespace shardlens::cli
+
+#endif  // SHARDLENS_CLI_RUN_EVALUATOR_H_
