@@ -19,31 +19,15 @@ option(SHARDLENS_WERROR "Treat warnings as errors" OFF)
 set(SHARDLENS_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as thread")
 
 include(cmake/compiler_flags.cmake)
+include(cmake/link_by_name.cmake)
+include(cmake/units.cmake)
 include(third_party/dependencies.cmake)
-
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cc)
-list(FILTER library_sources EXCLUDE REGEX "/src/cli/([a-z_]+/)?[a-z_]+\\.cc$")
-add_library(shardlens STATIC ${library_sources})
-add_library(shardlens::shardlens ALIAS shardlens)
-# Compilers often load their passes as shared objects.
-set_target_properties(shardlens PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_compile_features(shardlens PUBLIC cxx_std_20)
-target_include_directories(shardlens
-  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-  PRIVATE src)
-target_link_libraries(shardlens
-  PUBLIC absl::int128 absl::status absl::statusor absl::strings
-  PRIVATE absl::cleanup absl::hash
-          absl::str_format $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
-          ZLIB::ZLIB Threads::Threads)
-target_include_directories(shardlens SYSTEM PRIVATE ${SHARDLENS_UTFCPP_DIR})
-file(GLOB_RECURSE eigen_users CONFIGURE_DEPENDS src/cluster/*.cc src/planner/*.cc)
-set_source_files_properties(${eigen_users} PROPERTIES COMPILE_OPTIONS
-  "-isystem$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")
-shardlens_unite_by_folder(shardlens)
+include(cmake/library.cmake)
 
 if(SHARDLENS_BUILD_PROGRAMS)
   include(cmake/programs.cmake)
+  # Given several targets, make would build one after another.
+  add_custom_target(programs DEPENDS iopddl iopddl_eval shardlens_program)
 endif()
 if(SHARDLENS_BUILD_TESTS OR SHARDLENS_BUILD_BENCHMARKS)
   add_subdirectory(benchmarks)

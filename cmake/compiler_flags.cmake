@@ -1,6 +1,19 @@
 # Flags for this project's own targets; none reaches a project that uses it.
 # There is no -march: the kernels choose their instructions at run time.
 
+if((CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+   OR (CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 14))
+  message(FATAL_ERROR
+    "shardlens needs GCC 12 or later, or Clang 14 or later, but the compiler is "
+    "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}. Choose another in a "
+    "new build folder, such as with CXX=g++-12.")
+endif()
+
+# What is installed keeps finding libraries that came through CMAKE_PREFIX_PATH.
+if(NOT DEFINED CMAKE_INSTALL_RPATH_USE_LINK_PATH)
+  set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -29,18 +42,3 @@ if(SHARDLENS_SANITIZE)
   add_link_options(-fsanitize=${SHARDLENS_SANITIZE})
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
 endif()
-
-# With CMAKE_UNITY_BUILD, each folder of the target becomes one unit, so that its
-# headers are parsed once. That shortens the sanitizer builds and clang-tidy.
-# Other builds go without, so that they notice a missing #include.
-function(shardlens_unite_by_folder target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
-  get_target_property(sources ${target} SOURCES)
-  # Each version of the kernels compiles the same header in its own way.
-  list(FILTER sources EXCLUDE REGEX "src/solver/relax/kernels[a-z0-9_]*\\.cc$")
-  foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${group}")
-  endforeach()
-endfunction()

@@ -1,3 +1,5 @@
+include(GoogleTest)
+
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
@@ -31,7 +33,8 @@ foreach(part IN LISTS parts)
   target_link_libraries(${part}_test PRIVATE test_main)
   target_precompile_headers(${part}_test REUSE_FROM test_main)
   shardlens_unite_by_folder(${part}_test)
-  add_test(NAME ${part} COMMAND ${part}_test)
+  gtest_discover_tests(${part}_test TEST_PREFIX ${part}. NO_PRETTY_VALUES
+    DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endforeach()
 if(TARGET cluster_test)
   target_link_libraries(cluster_test PRIVATE Eigen3::Eigen)
@@ -44,15 +47,16 @@ endif()
 if(TARGET cli_test)
   target_link_libraries(cli_test PRIVATE shardlens_cli)
 endif()
-add_dependencies(end_to_end_test iopddl iopddl_eval generate_problem)
-if(TARGET shardlens_program)
-  add_dependencies(end_to_end_test shardlens_program)
-endif()
+add_dependencies(end_to_end_test iopddl iopddl_eval shardlens_program
+  generate_problem)
 set_source_files_properties(end_to_end/shell.cc PROPERTIES
   COMPILE_DEFINITIONS SHARDLENS_BINARY_DIR="${PROJECT_BINARY_DIR}")
 
+add_test(NAME release.promises
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/release/check.sh ${PROJECT_BINARY_DIR})
+
 if(SHARDLENS_INSTALL AND NOT SHARDLENS_SANITIZE)
-  add_test(NAME installed_package
+  add_test(NAME consumer.installed
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumer/check.sh installed
             ${PROJECT_BINARY_DIR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
 endif()

@@ -1,0 +1,45 @@
+# A source takes longer to parse its headers than to compile itself, so many are
+# compiled as one unit. Files of one unit cannot define the same private name.
+# -DCMAKE_UNITY_BUILD=OFF compiles each file alone, which shortens rebuilds.
+
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+
+# Adds the sources that match the patterns to `target`, as one unit. Those that
+# the target has already are left out. OPTIMISE replaces an optimised build's level.
+function(shardlens_add_unit target name)
+  cmake_parse_arguments(PARSE_ARGV 2 unit "" OPTIMISE "")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${unit_UNPARSED_ARGUMENTS})
+  get_property(taken TARGET ${target} PROPERTY SHARDLENS_SOURCES)
+  list(REMOVE_ITEM sources "" ${taken})
+  if(NOT sources)
+    return()
+  endif()
+  set_property(TARGET ${target} APPEND PROPERTY SHARDLENS_SOURCES ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+
+  if(CMAKE_UNITY_BUILD)
+    list(TRANSFORM sources REPLACE "^.+$" "#include \"\\0\"\n")
+    string(CONCAT includes ${sources})
+    # The same place in a parent project's build, so that ccache knows the unit.
+    set(sources ${CMAKE_BINARY_DIR}/shardlens_units/${name}.cc)
+    file(CONFIGURE OUTPUT ${sources} CONTENT "@includes@" @ONLY)
+  endif()
+  target_sources(${target} PRIVATE ${sources})
+  if(unit_OPTIMISE)
+    set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS
+      $<$<CONFIG:Release,RelWithDebInfo>:${unit_OPTIMISE}>)
+  endif()
+endfunction()
+
+# Makes a unit of each folder among the sources that `target` has.
+function(shardlens_unite_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${group}")
+  endforeach()
+endfunction()
