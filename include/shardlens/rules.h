@@ -15,6 +15,12 @@ struct Choice {
   int strategy = 0;
 };
 
+// Some of one node's strategies.
+struct ChoiceSet {
+  int node = 0;
+  std::vector<int> strategies;
+};
+
 struct Rules {
   // Choices that a plan must make.
   std::vector<Choice> pins;
@@ -30,6 +36,9 @@ struct Rules {
   // Makes the limit soft: a plan pays this much, once, for each unit by which
   // its peak passes the limit. Not negative.
   std::optional<int64_t> overbudget_cost;
+  // A plan must make one choice from each set, which may not be empty. Like
+  // `pins`, all of them hold at once.
+  std::vector<ChoiceSet> pin_sets;
 };
 
 }  // namespace shardlens

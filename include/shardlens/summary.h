@@ -5,6 +5,7 @@
 
 #include <string>
 
+#include "shardlens/problem.h"
 #include "shardlens/solve.h"
 
 namespace shardlens {
@@ -15,6 +16,9 @@ inline constexpr int kSummaryFormatVersion = 1;
 // One JSON object, a field to a line. Totals are decimal strings, because many
 // JSON readers round integers past 2^53. `ParsePlan` accepts the text.
 std::string JsonSummary(const Result& result);
+// The same, with fields for the problem's names and units if it has any.
+// `result` must come from solving `problem`.
+std::string JsonSummary(const Problem& problem, const Result& result);
 
 }  // namespace shardlens
 

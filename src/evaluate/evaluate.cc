@@ -1,22 +1,25 @@
-#include "shardlens/evaluate.h"
+#include "evaluate/evaluate.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
-#include <span>
 #include <string>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_join.h"
 #include "base/status_macros.h"
-#include "problem/rules.h"
+#include "problem/checked_problem.h"
+#include "problem/listing.h"
 #include "problem/usage_profile.h"
+#include "shardlens/evaluate.h"
+#include "shardlens/names.h"
 #include "shardlens/problem.h"
+#include "shardlens/quantity.h"
 #include "shardlens/rules.h"
 
 namespace shardlens {
+namespace evaluate {
 namespace {
 
 absl::Status CheckPlan(const Problem& problem, const Plan& plan) {
@@ -28,9 +31,13 @@ absl::Status CheckPlan(const Problem& problem, const Plan& plan) {
   }
   for (int node = 0; node < problem.node_count(); ++node) {
     if (plan[node] < 0 || plan[node] >= problem.strategy_count(node)) {
-      return absl::InvalidArgumentError(absl::StrFormat(
-          "the plan gives node %d strategy %d, but it has strategies 0 to %d",
-          node, plan[node], problem.strategy_count(node) - 1));
+      return absl::InvalidArgumentError(
+          absl::StrFormat("the plan gives node %s strategy %d, but it has "
+                          "strategies 0 to %d",
+                          NodeLabel(problem, node), plan[node],
+                          problem.strategy_count(node) - 1) +
+          (plan[node] == kUndecided ? "; only a start may leave a node open"
+                                    : ""));
     }
   }
   return absl::OkStatus();
@@ -43,34 +50,19 @@ void CountNodes(const Problem& problem, const Plan& plan, Evaluation& result) {
     if (cost < kForbiddenCost) continue;
     if (++result.forbidden_terms == 1) {
       result.first_forbidden_term =
-          absl::StrFormat("node %d (strategy %d)", node, plan[node]);
+          absl::StrFormat("node %s (strategy %s)", NodeLabel(problem, node),
+                          StrategyLabel(problem, node, plan[node]));
     }
   }
 }
 
 void CountEdges(const Problem& problem, const Plan& plan, Evaluation& result) {
   for (int edge = 0; edge < problem.edge_count(); ++edge) {
-    const std::span<const int> nodes = problem.edge_nodes(edge);
-    size_t cell = 0;
-    for (const int node : nodes) {
-      cell = cell * problem.strategy_count(node) + plan[node];
-    }
-    const int64_t cost = problem.edge_costs(edge)[cell];
+    const int64_t cost = EdgeCost(problem, plan, edge);
     result.edge_cost += cost;
     if (cost < kForbiddenCost) continue;
     if (++result.forbidden_terms == 1) {
-      result.first_forbidden_term = absl::StrFormat(
-          "edge %d (%s %s)", edge, nodes.size() == 1 ? "node" : "nodes",
-          absl::StrJoin(nodes, ", "));
-    }
-  }
-}
-
-void FindPeak(const Problem& problem, const Plan& plan, Evaluation& result) {
-  for (const UsageStep& step : UsageProfile(problem, plan)) {
-    if (step.usage > result.peak_usage) {
-      result.peak_usage = step.usage;
-      result.peak_time = step.time;
+      result.first_forbidden_term = EdgeLabel(problem, edge);
     }
   }
 }
@@ -81,24 +73,47 @@ Total Excess(const Evaluation& result) {
   return result.peak_usage - *result.usage_limit;
 }
 
-std::string FirstViolation(const Plan& plan, const Rules& rules,
-                           const Evaluation& result) {
+std::string BrokenRule(const Problem& problem, const Plan& plan,
+                       const Rules& rules) {
+  const auto has = [&](int node) {
+    return absl::StrFormat("node %s has strategy %s", NodeLabel(problem, node),
+                           StrategyLabel(problem, node, plan[node]));
+  };
+  const auto pinned = [&](const ChoiceSet& pin) {
+    const auto label = [&](int strategy) {
+      return StrategyLabel(problem, pin.node, strategy);
+    };
+    return absl::StrFormat("%s, but is pinned to %s", has(pin.node),
+                           problem::ListFew(pin.strategies, label, " or "));
+  };
   for (const auto [node, strategy] : rules.pins) {
-    if (plan[node] == strategy) continue;
-    return absl::StrFormat("node %d has strategy %d, but is pinned to %d", node,
-                           plan[node], strategy);
+    if (plan[node] != strategy) return pinned({node, {strategy}});
+  }
+  for (const ChoiceSet& pin : rules.pin_sets) {
+    if (std::ranges::count(pin.strategies, plan[pin.node]) == 0) {
+      return pinned(pin);
+    }
   }
   for (const auto [node, strategy] : rules.forbids) {
-    if (plan[node] != strategy) continue;
-    return absl::StrFormat("node %d has strategy %d, which is forbidden", node,
-                           strategy);
+    if (plan[node] == strategy) return has(node) + ", which is forbidden";
+  }
+  return "";
+}
+
+std::string FirstViolation(const Problem& problem, const Plan& plan,
+                           const Rules& rules, const Evaluation& result) {
+  if (std::string broken = BrokenRule(problem, plan, rules); !broken.empty()) {
+    return broken;
   }
   if (result.usage_limit && Excess(result) > 0 && !rules.overbudget_cost) {
+    const std::string& unit = problem.units().usage;
     return absl::StrFormat(
-        "usage %d%s exceeds the limit %d by %d", result.peak_usage,
+        "usage %s%s exceeds the limit %s by %s",
+        FormatQuantity(result.peak_usage, unit),
         result.peak_time ? absl::StrFormat(" at time %d", *result.peak_time)
                          : "",
-        *result.usage_limit, Excess(result));
+        FormatQuantity(*result.usage_limit, unit),
+        FormatQuantity(Excess(result), unit));
   }
   if (rules.strict && result.forbidden_terms > 0) {
     return result.first_forbidden_term +
@@ -109,21 +124,40 @@ std::string FirstViolation(const Plan& plan, const Rules& rules,
 
 }  // namespace
 
-absl::StatusOr<Evaluation> Evaluate(const Problem& problem, const Plan& plan,
-                                    const Rules& rules) {
-  const absl::StatusOr<std::optional<Total>> limit = CheckRules(problem, rules);
-  if (!limit.ok()) return limit.status();
+int64_t EdgeCost(const Problem& problem, const Plan& plan, int edge) {
+  size_t cell = 0;
+  for (const int node : problem.edge_nodes(edge)) {
+    cell = cell * problem.strategy_count(node) + plan[node];
+  }
+  return problem.edge_costs(edge)[cell];
+}
+
+absl::StatusOr<Evaluation> Recount(const problem::CheckedProblem& checked,
+                                   const Plan& plan) {
+  const Problem& problem = checked.problem();
+  const Rules& rules = checked.rules();
   SHARDLENS_RETURN_IF_ERROR(CheckPlan(problem, plan));
 
   Evaluation result;
-  result.usage_limit = *limit;
+  result.usage_limit = checked.usage_limit();
   CountNodes(problem, plan, result);
   CountEdges(problem, plan, result);
-  FindPeak(problem, plan, result);
+  const problem::UsageStep peak = problem::Peak(problem, plan);
+  result.peak_usage = peak.usage;
+  if (peak.usage > 0) result.peak_time = peak.time;
   result.overbudget_cost = Excess(result) * rules.overbudget_cost.value_or(0);
   result.cost = result.node_cost + result.edge_cost + result.overbudget_cost;
-  result.violation = FirstViolation(plan, rules, result);
+  result.violation = FirstViolation(problem, plan, rules, result);
   return result;
+}
+
+}  // namespace evaluate
+
+absl::StatusOr<Evaluation> Evaluate(const Problem& problem, const Plan& plan,
+                                    const Rules& rules) {
+  const auto checked = problem::CheckedProblem::Make(problem, rules);
+  if (!checked.ok()) return checked.status();
+  return evaluate::Recount(*checked, plan);
 }
 
 }  // namespace shardlens

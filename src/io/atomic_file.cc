@@ -17,6 +17,8 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "io/file_error.h"
+#include "io/write_all.h"
 
 namespace shardlens::io {
 namespace {
@@ -28,7 +30,7 @@ constexpr mode_t kNewFileMode = 0666;
 constexpr mode_t kPermissionBits = 0777;
 
 absl::Status CannotWrite(const std::string& path, int error_number) {
-  return absl::ErrnoToStatus(error_number, absl::StrCat("cannot write ", path));
+  return SystemError(error_number, absl::StrCat("cannot write ", path));
 }
 
 // Standard output or error, if `path` is where that stream goes.
@@ -133,12 +135,7 @@ void AtomicFile::Write(std::string_view bytes) {
 }
 
 void AtomicFile::Flush() {
-  std::string_view rest = buffer_;
-  while (!rest.empty() && !failed()) {
-    const ssize_t written = write(descriptor_, rest.data(), rest.size());
-    Check(written >= 0 || errno == EINTR);
-    if (written > 0) rest.remove_prefix(written);
-  }
+  if (!failed()) Check(WriteAll(descriptor_, buffer_));
   buffer_.clear();
 }
 

@@ -15,6 +15,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "io/file_error.h"
 
 namespace shardlens::io {
 namespace {
@@ -43,7 +44,7 @@ class FileSource final : public ByteSource {
       if (count > 0) return static_cast<size_t>(count);
       ended_ = count == 0;
       if (!ended_ && errno != EINTR && errno != EAGAIN) {
-        return absl::ErrnoToStatus(errno, "cannot read");
+        return SystemError(errno, "cannot read");
       }
     }
     return size_t{0};
@@ -77,7 +78,7 @@ absl::StatusOr<std::unique_ptr<ByteSource>> OpenFile(
   const int descriptor =
       path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                   : open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-  if (descriptor < 0) return absl::ErrnoToStatus(errno, "cannot open");
+  if (descriptor < 0) return SystemError(errno, "cannot open");
   return std::make_unique<FileSource>(descriptor, stop_token);
 }
 

@@ -1,20 +1,23 @@
-// Errors that name a file.
+// Errors that name a file, and keep the number that the system gave them.
 
 #ifndef SHARDLENS_IO_FILE_ERROR_H_
 #define SHARDLENS_IO_FILE_ERROR_H_
 
+#include <optional>
 #include <string>
 
 #include "absl/status/status.h"
-#include "absl/strings/str_cat.h"
 
 namespace shardlens::io {
 
-// `error`, its message starting with the input's name; "-" is standard input.
-inline absl::Status InFile(const std::string& path, const absl::Status& error) {
-  return {error.code(), absl::StrCat(path == "-" ? "standard input" : path,
-                                     ": ", error.message())};
-}
+// "`action`: No such file or directory", for a system call that failed.
+absl::Status SystemError(int error_number, const std::string& action);
+// The `errno` behind a `SystemError`; none for any other status.
+std::optional<int> ErrorNumber(const absl::Status& error);
+
+// `text`, starting with the input's name; "-" is standard input.
+std::string InFile(const std::string& path, const std::string& text);
+absl::Status InFile(const std::string& path, const absl::Status& error);
 
 }  // namespace shardlens::io
 

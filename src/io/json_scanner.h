@@ -41,6 +41,8 @@ class JsonScanner {
     return true;
   }
   bool TakeWord(std::string_view word);
+  // The number or bare word that is next, if any. `Consume` passes over it.
+  std::string_view PeekWord();
 
   // Calls `read_element(index)`, which must consume it, for each element.
   template <typename Function>
@@ -77,8 +79,6 @@ class JsonScanner {
 
  private:
   int PeekPastSpace();
-  // The number or bare word that is next, if any.
-  std::string_view PeekWord();
   std::string DescribeNext();
   void TakePlainIntegers(int64_t max_count, std::vector<int64_t>& values);
   bool SkipNested(int depth);

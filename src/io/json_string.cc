@@ -1,50 +1,86 @@
 #include "io/json_string.h"
 
+#include <utf8.h>
+
 #include <algorithm>
-#include <nlohmann/json.hpp>
+#include <charconv>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "absl/strings/str_format.h"
+#include "io/unicode.h"
+
 namespace shardlens::io {
 namespace {
 
-bool StandsForItself(char c) { return c >= ' ' && c <= '~' && c != '\\'; }
+// The letters that may follow a backslash, and what each stands for.
+constexpr std::string_view kEscapeLetters = "\"\\bfnrt/";
+constexpr std::string_view kEscapedBytes = "\"\\\b\f\n\r\t/";
+constexpr size_t kUnitEscapeBytes = 6;
 
-std::string Latin1ToUtf8(std::string_view text) {
-  std::string utf8;
-  for (const char c : text) {
-    const auto code = static_cast<unsigned char>(c);
-    if (code < 0x80) {
-      utf8.push_back(c);
-    } else {
-      utf8.push_back(static_cast<char>(0xc0 | (code >> 6)));
-      utf8.push_back(static_cast<char>(0x80 | (code & 0x3f)));
-    }
+bool IsControlByte(unsigned char byte) { return byte < ' '; }
+
+// Consumes a run of \uXXXX, which spells UTF-16.
+std::u16string TakeUnitEscapes(std::string_view& text) {
+  std::u16string units;
+  while (text.starts_with("\\u") && text.size() >= kUnitEscapeBytes) {
+    uint16_t unit = 0;
+    const char* end = text.data() + kUnitEscapeBytes;
+    if (std::from_chars(&text[2], end, unit, 16).ptr != end) break;
+    units.push_back(unit);
+    text.remove_prefix(kUnitEscapeBytes);
   }
-  return utf8;
+  return units;
 }
 
-std::optional<std::string> DecodeUtf8Literal(std::string_view literal) {
-  const nlohmann::json value =
-      nlohmann::json::parse(literal, nullptr, /*allow_exceptions=*/false);
-  if (!value.is_string()) return std::nullopt;
-  return value.get<std::string>();
+std::optional<std::string> Unescape(std::string_view text) {
+  std::string value;
+  for (size_t plain = text.find('\\'); plain != std::string_view::npos;
+       plain = text.find('\\')) {
+    value += text.substr(0, plain);
+    text.remove_prefix(plain);
+    if (const std::u16string units = TakeUnitEscapes(text); !units.empty()) {
+      AppendUtf16(units, value);
+      continue;
+    }
+    const size_t escape = kEscapeLetters.find_first_of(text.substr(1, 1));
+    if (escape == std::string_view::npos) return std::nullopt;
+    value += kEscapedBytes[escape];
+    text.remove_prefix(2);
+  }
+  return value += text;
 }
 
 }  // namespace
 
 std::optional<std::string> DecodeJsonString(std::string_view literal) {
-  if (std::ranges::all_of(literal, StandsForItself)) {
-    return std::string(literal.substr(1, literal.size() - 2));
+  const std::string_view text = literal.substr(1, literal.size() - 2);
+  if (std::ranges::any_of(text, IsControlByte)) return std::nullopt;
+  if (utf8::is_valid(text.begin(), text.end())) return Unescape(text);
+  std::string from_latin1;
+  for (const unsigned char code : text) {
+    utf8::append(code, std::back_inserter(from_latin1));
   }
-  if (auto value = DecodeUtf8Literal(literal)) return value;
-  return DecodeUtf8Literal(Latin1ToUtf8(literal));
+  return Unescape(from_latin1);
 }
 
-std::string EncodeJsonString(const std::string& value) {
-  return nlohmann::json(value).dump(-1, ' ', /*ensure_ascii=*/false,
-                                    nlohmann::json::error_handler_t::replace);
+std::string EncodeJsonString(std::string_view value) {
+  std::string literal = "\"";
+  for (const char byte : ValidUtf8(value)) {
+    const size_t escape = kEscapedBytes.find(byte);
+    if (escape != std::string_view::npos && byte != '/') {
+      literal += {'\\', kEscapeLetters[escape]};
+    } else if (IsControlByte(byte)) {
+      absl::StrAppendFormat(&literal, "\\u%04x", byte);
+    } else {
+      literal += byte;
+    }
+  }
+  return literal += '"';
 }
 
 }  // namespace shardlens::io

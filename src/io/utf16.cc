@@ -13,28 +13,10 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "io/byte_source.h"
+#include "io/unicode.h"
 
 namespace shardlens::io {
 namespace {
-
-constexpr uint32_t kReplacementCharacter = 0xfffd;
-constexpr uint32_t kSurrogateMask = 0xfc00;
-constexpr uint32_t kHighSurrogate = 0xd800;
-constexpr uint32_t kLowSurrogate = 0xdc00;
-
-void AppendUtf8(uint32_t code, std::string& out) {
-  if (code < 0x80) {
-    out.push_back(static_cast<char>(code));
-    return;
-  }
-  constexpr std::array<uint32_t, 4> kLeadBits = {0, 0xc0, 0xe0, 0xf0};
-  int following = 1 + (code >= 0x800 ? 1 : 0) + (code >= 0x10000 ? 1 : 0);
-  out.push_back(
-      static_cast<char>(kLeadBits[following] | (code >> (6 * following))));
-  while (following-- > 0) {
-    out.push_back(static_cast<char>(0x80 | ((code >> (6 * following)) & 0x3f)));
-  }
-}
 
 class Utf16Source final : public ByteSource {
  public:
@@ -49,7 +31,7 @@ class Utf16Source final : public ByteSource {
       if (!count.ok()) return count;
       if (*count > 0) {
         Decode(left_over_ + *count);
-      } else if (left_over_ == 0 && high_surrogate_ == 0) {
+      } else if (left_over_ == 0 && units_.empty()) {
         return size_t{0};
       } else {
         return absl::InvalidArgumentError(
@@ -63,32 +45,19 @@ class Utf16Source final : public ByteSource {
 
  private:
   void Decode(size_t byte_count) {
-    decoded_.clear();
     for (size_t i = 0; i + 1 < byte_count; i += 2) {
-      const uint32_t high = static_cast<uint8_t>(input_[i + high_byte_]);
-      const uint32_t low = static_cast<uint8_t>(input_[i + 1 - high_byte_]);
-      DecodeUnit(high << 8 | low);
+      const auto high = static_cast<uint8_t>(input_[i + high_byte_]);
+      const auto low = static_cast<uint8_t>(input_[i + 1 - high_byte_]);
+      units_.push_back(static_cast<char16_t>(high << 8 | low));
     }
     left_over_ = byte_count % 2;
     input_[0] = input_[byte_count - 1];
+    const bool splits_pair = !units_.empty() && IsHighSurrogate(units_.back());
+    const size_t ready = units_.size() - (splits_pair ? 1 : 0);
+    decoded_.clear();
+    AppendUtf16({units_.data(), ready}, decoded_);
+    units_.erase(0, ready);
     unread_ = decoded_;
-  }
-
-  void DecodeUnit(uint32_t unit) {
-    const uint32_t high = std::exchange(high_surrogate_, 0);
-    const bool is_low = (unit & kSurrogateMask) == kLowSurrogate;
-    if (high != 0 && is_low) {
-      AppendUtf8(
-          0x10000 + ((high - kHighSurrogate) << 10) + (unit - kLowSurrogate),
-          decoded_);
-      return;
-    }
-    if (high != 0 || is_low) AppendUtf8(kReplacementCharacter, decoded_);
-    if ((unit & kSurrogateMask) == kHighSurrogate) {
-      high_surrogate_ = unit;
-    } else if (!is_low) {
-      AppendUtf8(unit, decoded_);
-    }
   }
 
   std::unique_ptr<ByteSource> utf16_;
@@ -96,7 +65,8 @@ class Utf16Source final : public ByteSource {
   std::array<char, size_t{1} << 15> input_ = {};
   // 1 if `input_` starts with half a unit from the last read.
   size_t left_over_ = 0;
-  uint32_t high_surrogate_ = 0;
+  // Between reads, at most the first half of a surrogate pair.
+  std::u16string units_;
   std::string decoded_;
   std::string_view unread_;
 };

@@ -8,7 +8,7 @@
 
 #include "io/limits.h"
 
-namespace shardlens {
+namespace shardlens::problem {
 
 // Text, after decompression.
 inline constexpr int64_t kMaxPlanBytes = 256 * io::kMebibyte;
@@ -21,7 +21,9 @@ inline constexpr int64_t kMaxEdgeEnds = 200'000'000;
 // In one list, and in all distinct lists together.
 inline constexpr int64_t kMaxListCells = 32'000'000;
 inline constexpr int64_t kMaxDistinctCells = 2'000'000'000;
+// Of nodes and of distinct lists of strategies together, as they are stored.
+inline constexpr int64_t kMaxNameBytes = 2048 * io::kMebibyte;
 
-}  // namespace shardlens
+}  // namespace shardlens::problem
 
 #endif  // SHARDLENS_PROBLEM_LIMITS_H_

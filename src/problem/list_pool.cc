@@ -4,13 +4,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 
 #include "absl/hash/hash.h"
 #include "absl/types/span.h"
 
-namespace shardlens {
+namespace shardlens::problem {
 
-ListId ListPool::Intern(std::span<const int64_t> list) {
+template <typename Cell>
+ListId BasicListPool<Cell>::Intern(std::span<const Cell> list) {
   size_t hash = absl::HashOf(absl::MakeConstSpan(list.data(), list.size()));
   for (auto it = by_hash_.find(hash); it != by_hash_.end();
        it = by_hash_.find(++hash)) {
@@ -23,4 +25,7 @@ ListId ListPool::Intern(std::span<const int64_t> list) {
   return id;
 }
 
-}  // namespace shardlens
+template class BasicListPool<int64_t>;
+template class BasicListPool<std::string>;
+
+}  // namespace shardlens::problem

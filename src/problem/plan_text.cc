@@ -1,11 +1,10 @@
-// Plans as text. The plan is whatever ends the text, so that a broken last plan
-// is an error, and is never passed over in favour of an earlier one.
+// Plans as text: a list, a summary that holds one, or an object of choices.
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <new>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -18,153 +17,192 @@
 #include "io/byte_source.h"
 #include "io/file_error.h"
 #include "io/json_scanner.h"
-#include "io/text_source.h"
+#include "io/read_text.h"
 #include "problem/limits.h"
+#include "problem/plan_start.h"
 #include "shardlens/io.h"
+#include "shardlens/names.h"
 #include "shardlens/problem.h"
 
 namespace shardlens {
+namespace problem {
 namespace {
 
-constexpr std::string_view kSpace = " \t\r\n";
-constexpr size_t kNone = std::string_view::npos;
+// As in the scanner, false means an error.
+class PlanParser {
+ public:
+  // Without a problem, names are not read.
+  PlanParser(const Problem* problem, std::string_view text, int64_t first_line)
+      : problem_(problem),
+        source_(io::OpenMemory(text)),
+        scanner_(*source_, first_line) {}
 
-absl::StatusOr<std::string> ReadAll(io::ByteSource& source) {
-  std::string text;
-  std::vector<char> chunk(size_t{1} << 16);
-  while (std::ssize(text) <= kMaxPlanBytes) {
-    const absl::StatusOr<size_t> count = source.Read(chunk);
-    if (!count.ok()) return count.status();
-    if (*count == 0) return text;
-    text.append(chunk.data(), *count);
+  // A list, or a summary. Failing that, says whether it is a flat object.
+  absl::StatusOr<Plan> Parse(bool& may_be_choices) {
+    const bool read = scanner_.Peek() == '{'
+                          ? ReadSummary(may_be_choices)
+                          : ReadList() || scanner_.FailWithin("plan");
+    return Finish(read);
   }
-  return absl::InvalidArgumentError(
-      absl::StrCat("the text is longer than the limit of ",
-                   kMaxPlanBytes / io::kMebibyte, " MiB"));
-}
 
-// A lone carriage return also starts a line, as progress meters use it.
-size_t LineStart(std::string_view text, size_t position) {
-  const size_t line_break = text.find_last_of("\r\n", position);
-  return line_break == kNone ? 0 : line_break + 1;
-}
+  // {"embed": "rows"}. Later keys override earlier ones.
+  absl::StatusOr<Plan> ParseChoices() {
+    plan_.assign(problem_->node_count(), kUndecided);
+    return Finish(scanner_.ReadObject([&](const std::string& key) {
+      const absl::StatusOr<std::vector<int>> nodes = FindNodes(*problem_, key);
+      Entry entry;
+      return Check(nodes.status()) && ReadEntry(entry) &&
+             std::ranges::all_of(*nodes, [&](int node) {
+               return Resolve(entry, node, plan_[node]);
+             });
+    }));
+  }
 
-std::string_view DropTrailingCommentsAndSpace(std::string_view text) {
-  while (true) {
-    const size_t last = text.find_last_not_of(kSpace);
-    if (last == kNone) return {};
-    const size_t line = LineStart(text, last);
-    if (text[text.find_first_not_of(kSpace, line)] != '#') {
-      return text.substr(0, last + 1);
+ private:
+  struct Entry {
+    int strategy = kUndecided;
+    bool is_name = false;
+    std::string name;
+  };
+
+  absl::StatusOr<Plan> Finish(bool read) {
+    if (!read || !scanner_.ReadEnd()) return scanner_.error();
+    return std::move(plan_);
+  }
+
+  bool Check(const absl::Status& status) {
+    return status.ok() || scanner_.Fail(std::string(status.message()));
+  }
+
+  bool ReadEntry(Entry& entry) {
+    if (scanner_.TakeWord("null") || scanner_.TakeWord("None")) return true;
+    if (scanner_.TakeWord("...")) {
+      return scanner_.Fail(
+          "the plan is shortened with \"...\"; print all of it, as with "
+          "print(plan.tolist())");
     }
-    text = text.substr(0, line);
+    entry.is_name = problem_ != nullptr && scanner_.Peek() == '"';
+    if (entry.is_name) return scanner_.ReadString(entry.name);
+    int64_t value = 0;
+    if (!scanner_.ReadInteger(value)) return false;
+    entry.strategy = static_cast<int>(value);
+    return entry.strategy == value ||
+           scanner_.Fail(absl::StrCat("there is no strategy ", value));
   }
-}
 
-// Where the object that ends `text` opens, found by matching braces backwards.
-size_t ObjectStart(std::string_view text) {
-  int64_t depth = 0;
-  bool in_string = false;
-  for (size_t i = text.size(); i-- > 0;) {
-    if (text[i] == '"') {
-      // Within a string, only its opening quote follows no backslash.
-      in_string = !in_string || (i > 0 && text[i - 1] == '\\');
-    } else if (!in_string && text[i] == '}') {
-      ++depth;
-    } else if (!in_string && text[i] == '{' && --depth == 0) {
-      return i;
+  bool Resolve(const Entry& entry, int node, int& strategy) {
+    strategy = entry.strategy;
+    if (!entry.is_name) return true;
+    if (node >= problem_->node_count()) {
+      return Check(FindNode(*problem_, absl::StrCat(node)).status());
     }
+    const absl::StatusOr<int> found = FindStrategy(*problem_, node, entry.name);
+    if (found.ok()) strategy = *found;
+    return Check(found.status());
   }
-  return kNone;
-}
 
-// The line on which the last value opens; failing that, the last line.
-size_t PlanStart(std::string_view text) {
-  size_t opening = kNone;
-  if (text.back() == '}') {
-    opening = ObjectStart(text);
-  } else if (text.find_last_of("0123456789,]") == text.size() - 1) {
-    opening = text.rfind('[');
-    // A list that closed earlier is not part of the last line.
-    if (opening != kNone && text.find(']', opening) < text.size() - 1) {
-      opening = kNone;
+  // With commas throughout, or with none, as NumPy prints.
+  bool ReadList() {
+    if (!scanner_.Take('[')) {
+      return scanner_.FailExpecting("a plan such as [0, 2, 1]");
     }
-  }
-  return LineStart(text, std::min(opening, text.size() - 1));
-}
-
-bool ReadStrategies(io::JsonScanner& scanner, Plan& plan) {
-  if (scanner.Peek() != '[') {
-    return scanner.FailExpecting("a plan such as [0, 2, 1]");
-  }
-  std::vector<int64_t> values;
-  if (!scanner.ReadIntegers(kMaxNodes, values)) return false;
-  for (const int64_t value : values) {
-    if (!std::in_range<int>(value)) {
-      scanner.Fail(absl::StrCat("there is no strategy ", value));
-      return scanner.FailWithin(absl::StrCat("[", plan.size(), "]"));
+    if (scanner_.Take(']')) return true;
+    bool has_commas = true;
+    for (int node = 0; node < kMaxNodes; ++node) {
+      Entry entry;
+      if (!ReadEntry(entry) || !Resolve(entry, node, plan_.emplace_back())) {
+        return scanner_.FailWithin(absl::StrCat("[", node, "]"));
+      }
+      if (scanner_.Take(']')) return true;
+      const int next = scanner_.Peek();
+      if (node == 0) has_commas = next == ',' || next == io::JsonScanner::kEnd;
+      if (has_commas && !scanner_.Take(',')) {
+        return scanner_.FailExpecting("',' or ']'");
+      }
     }
-    plan.push_back(static_cast<int>(value));
+    return scanner_.Fail(
+        absl::StrCat("more entries than the limit of ", kMaxNodes));
   }
-  return true;
-}
 
-bool ReadSummary(io::JsonScanner& scanner, Plan& plan) {
-  bool found = false;
-  const bool read = scanner.ReadObject([&](const std::string& key) {
-    if (key != "plan") return scanner.SkipValue();
-    if (std::exchange(found, true)) {
-      return scanner.Fail("duplicate key; expected it only once");
-    }
-    return scanner.TakeWord("null") || ReadStrategies(scanner, plan);
-  });
-  return read &&
-         (found || scanner.Fail("expected a summary with the key \"plan\""));
-}
+  bool ReadSummary(bool& may_be_choices) {
+    bool found = false;
+    bool is_flat = true;
+    const bool read = scanner_.ReadObject([&](const std::string& key) {
+      if (key != "plan") {
+        is_flat = is_flat && scanner_.Peek() != '[' && scanner_.Peek() != '{';
+        return scanner_.SkipValue();
+      }
+      if (std::exchange(found, true)) {
+        return scanner_.Fail("duplicate key; expected it only once");
+      }
+      return scanner_.TakeWord("null") || ReadList();
+    });
+    may_be_choices = read && !found && is_flat;
+    return read &&
+           (found || scanner_.Fail("expected a summary with the key \"plan\""));
+  }
 
-absl::StatusOr<Plan> FindPlan(std::string_view text) {
-  text = DropTrailingCommentsAndSpace(text);
-  if (text.empty()) {
+  const Problem* problem_;
+  std::unique_ptr<io::ByteSource> source_;
+  io::JsonScanner scanner_;
+  Plan plan_;
+};
+
+absl::StatusOr<Plan> FindPlan(const Problem* problem, std::string_view text) {
+  const std::string_view value = LastValue(text);
+  if (value.empty()) {
     return absl::InvalidArgumentError(
         "no plan: the text is empty, or has only comments");
   }
-  const size_t start = PlanStart(text);
-  const std::unique_ptr<io::ByteSource> tail =
-      io::OpenMemory(text.substr(start));
-  io::JsonScanner scanner(*tail,
-                          1 + std::ranges::count(text.substr(0, start), '\n'));
-  Plan plan;
-  const bool read = scanner.Peek() == '{' ? ReadSummary(scanner, plan)
-                                          : ReadStrategies(scanner, plan) ||
-                                                scanner.FailWithin("plan");
-  if (!read || !scanner.ReadEnd()) return scanner.error();
-  return plan;
-}
-
-absl::StatusOr<Plan> ReadPlanFrom(std::unique_ptr<io::ByteSource> bytes) {
+  const int64_t line = 1 + std::count(text.data(), value.data(), '\n');
   try {
-    const auto source = io::DecodeText(std::move(bytes));
-    if (!source.ok()) return source.status();
-    const absl::StatusOr<std::string> text = ReadAll(**source);
-    if (!text.ok()) return text.status();
-    return FindPlan(*text);
+    bool may_be_choices = false;
+    absl::StatusOr<Plan> plan =
+        PlanParser(problem, value, line).Parse(may_be_choices);
+    if (!may_be_choices || problem == nullptr) return plan;
+    return PlanParser(problem, value, line).ParseChoices();
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError("out of memory while reading the plan");
   }
 }
 
-}  // namespace
-
-absl::StatusOr<Plan> ParsePlan(std::string_view bytes) {
-  return ReadPlanFrom(io::OpenMemory(bytes));
+absl::StatusOr<Plan> PlanInBytes(const Problem* problem,
+                                 std::string_view bytes) {
+  const auto text = io::DecodeBytes(bytes, kMaxPlanBytes);
+  if (!text.ok()) return text.status();
+  return FindPlan(problem, *text);
 }
 
-absl::StatusOr<Plan> ReadPlan(const std::string& path) {
-  auto bytes = io::OpenFile(path, {});
-  if (!bytes.ok()) return io::InFile(path, bytes.status());
-  absl::StatusOr<Plan> plan = ReadPlanFrom(*std::move(bytes));
+absl::StatusOr<Plan> PlanInFile(const Problem* problem, const std::string& path,
+                                const std::stop_token& stop_token) {
+  const auto text = io::ReadText(path, kMaxPlanBytes, stop_token);
+  if (!text.ok()) return text.status();
+  absl::StatusOr<Plan> plan = FindPlan(problem, *text);
   if (!plan.ok()) return io::InFile(path, plan.status());
   return plan;
+}
+
+}  // namespace
+}  // namespace problem
+
+absl::StatusOr<Plan> ParsePlan(std::string_view bytes) {
+  return problem::PlanInBytes(nullptr, bytes);
+}
+
+absl::StatusOr<Plan> ReadPlan(const std::string& path,
+                              const std::stop_token& stop_token) {
+  return problem::PlanInFile(nullptr, path, stop_token);
+}
+
+absl::StatusOr<Plan> ParsePlanFor(const Problem& problem,
+                                  std::string_view bytes) {
+  return problem::PlanInBytes(&problem, bytes);
+}
+
+absl::StatusOr<Plan> ReadPlanFor(const Problem& problem,
+                                 const std::string& path,
+                                 const std::stop_token& stop_token) {
+  return problem::PlanInFile(&problem, path, stop_token);
 }
 
 std::string FormatPlan(const Plan& plan) {

@@ -12,7 +12,7 @@
 #include "base/status_macros.h"
 #include "problem/limits.h"
 
-namespace shardlens {
+namespace shardlens::problem {
 namespace {
 
 template <typename... Parts>
@@ -81,9 +81,8 @@ absl::Status ValidateEdgeNodes(const ProblemData& data, size_t edge) {
   const int64_t node_count = std::ssize(data.node_costs);
   for (size_t i = 0; i < nodes.size(); ++i) {
     if (nodes[i] >= 0 && nodes[i] < node_count) continue;
-    return Invalid("edges.nodes[", edge, "][", i, "]: there is no node ",
-                   nodes[i], "; the problem has ", node_count,
-                   ", numbered from 0");
+    return Invalid("edges.nodes[", edge, "][", i,
+                   "]: ", NoSuchNode(absl::StrCat(nodes[i]), node_count));
   }
   return absl::OkStatus();
 }
@@ -107,12 +106,41 @@ absl::Status ValidateEdgeTable(const ProblemData& data, size_t edge) {
                      : absl::StrCat(needed));
 }
 
+absl::Status ValidateNamedNodes(const ProblemData& data) {
+  const NameData& names = data.names;
+  const int64_t last =
+      std::max(std::ssize(names.nodes), std::ssize(names.strategies)) - 1;
+  if (!names.impossible_node && last < std::ssize(data.node_costs)) {
+    return absl::OkStatus();
+  }
+  return Invalid(
+      "nodes.names: ",
+      NoSuchNode(
+          absl::StrCat(names.impossible_node.value_or(static_cast<int>(last))),
+          data.node_costs.size()));
+}
+
 }  // namespace
+
+std::string NoSuchNode(const std::string& index, size_t node_count) {
+  return absl::StrCat("there is no node ", index, "; the problem has ",
+                      node_count, ", numbered from 0");
+}
+
+absl::Status ValidateStrategyNames(const ProblemData& data, size_t node) {
+  const size_t names = data.names.OfStrategies(node).size();
+  if (names == 0 || names == StrategyCount(data, node)) return absl::OkStatus();
+  return Invalid("nodes.strategy_names[", node, "]: ", Entries(names),
+                 ", but nodes.costs[", node, "] has ",
+                 StrategyCount(data, node));
+}
 
 absl::Status Validate(const ProblemData& data) {
   SHARDLENS_RETURN_IF_ERROR(ValidateCounts(data));
+  SHARDLENS_RETURN_IF_ERROR(ValidateNamedNodes(data));
   for (size_t node = 0; node < data.node_costs.size(); ++node) {
     SHARDLENS_RETURN_IF_ERROR(ValidateNode(data, node));
+    SHARDLENS_RETURN_IF_ERROR(ValidateStrategyNames(data, node));
   }
   for (size_t edge = 0; edge < data.edge_count(); ++edge) {
     SHARDLENS_RETURN_IF_ERROR(ValidateEdgeNodes(data, edge));
@@ -121,4 +149,4 @@ absl::Status Validate(const ProblemData& data) {
   return absl::OkStatus();
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::problem

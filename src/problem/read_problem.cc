@@ -23,15 +23,18 @@
 #include "io/text_source.h"
 #include "problem/limits.h"
 #include "problem/list_pool.h"
+#include "problem/name_reader.h"
 #include "problem/problem_data.h"
 #include "problem/table_reader.h"
 #include "shardlens/io.h"
 #include "shardlens/problem.h"
 
 namespace shardlens {
+namespace problem {
 namespace {
 
-enum class Presence { kRequired, kOptional };
+// A lenient key is optional, and its reader copes with a repeat.
+enum class Presence { kRequired, kOptional, kLenient };
 
 // A key that the format knows. An optional key may also have the value null.
 struct Field {
@@ -45,7 +48,10 @@ struct Field {
 class ProblemParser {
  public:
   ProblemParser(io::ByteSource& text, ProblemData& data)
-      : scanner_(text), tables_(scanner_, data.lists), data_(data) {}
+      : scanner_(text),
+        tables_(scanner_, data.lists),
+        names_(scanner_, data),
+        data_(data) {}
 
   absl::Status Parse() {
     if (scanner_.Peek() == io::JsonScanner::kEnd) {
@@ -53,7 +59,8 @@ class ProblemParser {
     } else if (ReadFields({{"problem", Presence::kRequired,
                             [this] { return ReadBody(); }}}) &&
                scanner_.ReadEnd()) {
-      return absl::OkStatus();
+      names_.Finish();
+      return Validate(data_);
     }
     return scanner_.error(/*implied_path=*/"problem.");
   }
@@ -66,6 +73,7 @@ class ProblemParser {
         {"usage_limit", Presence::kOptional, [this] { return ReadLimit(); }},
         {"nodes", Presence::kRequired, [this] { return ReadNodes(); }},
         {"edges", Presence::kOptional, [this] { return ReadEdges(); }},
+        {"units", Presence::kLenient, [this] { return names_.ReadUnits(); }},
     });
   }
 
@@ -79,6 +87,10 @@ class ProblemParser {
          [this] { return ReadTables(kMaxNodes, data_.node_costs); }},
         {"usages", Presence::kRequired,
          [this] { return ReadTables(kMaxNodes, data_.node_usages); }},
+        {"names", Presence::kLenient,
+         [this] { return names_.ReadNodeNames(); }},
+        {"strategy_names", Presence::kLenient,
+         [this] { return names_.ReadStrategyNames(); }},
     });
   }
 
@@ -98,6 +110,7 @@ class ProblemParser {
     const bool read = scanner_.ReadObject([&](const std::string& key) {
       const auto field = std::ranges::find(fields, key, &Field::key);
       if (field == fields.end()) return scanner_.SkipValue();
+      if (field->presence == Presence::kLenient) return field->read();
       if (std::exchange(field->seen, true)) {
         return scanner_.Fail("duplicate key; expected it only once");
       }
@@ -107,7 +120,7 @@ class ProblemParser {
     });
     if (!read) return false;
     for (const Field& field : fields) {
-      if (field.seen || field.presence == Presence::kOptional) continue;
+      if (field.seen || field.presence != Presence::kRequired) continue;
       scanner_.Fail(absl::StrCat("missing; expected the key \"", field.key,
                                  "\" before the object ends"));
       return scanner_.FailWithin(absl::StrCat(".", field.key));
@@ -165,6 +178,7 @@ class ProblemParser {
 
   io::JsonScanner scanner_;
   TableReader tables_;
+  NameReader names_;
   ProblemData& data_;
   std::vector<int64_t> values_;
 };
@@ -177,7 +191,6 @@ absl::StatusOr<Problem> ReadProblemFrom(std::unique_ptr<io::ByteSource> bytes) {
     if (!text.ok()) return text.status();
     auto data = std::make_shared<ProblemData>();
     SHARDLENS_RETURN_IF_ERROR(ProblemParser(**text, *data).Parse());
-    SHARDLENS_RETURN_IF_ERROR(Validate(*data));
     return Problem(std::move(data));
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError(
@@ -185,17 +198,19 @@ absl::StatusOr<Problem> ReadProblemFrom(std::unique_ptr<io::ByteSource> bytes) {
   }
 }
 
+}  // namespace problem
+
 absl::StatusOr<Problem> ReadProblem(const std::string& path,
                                     const std::stop_token& stop_token) {
   auto bytes = io::OpenFile(path, stop_token);
   if (!bytes.ok()) return io::InFile(path, bytes.status());
-  absl::StatusOr<Problem> problem = ReadProblemFrom(*std::move(bytes));
+  absl::StatusOr<Problem> problem = problem::ReadProblemFrom(*std::move(bytes));
   if (!problem.ok()) return io::InFile(path, problem.status());
   return problem;
 }
 
 absl::StatusOr<Problem> ParseProblem(std::string_view bytes) {
-  return ReadProblemFrom(io::OpenMemory(bytes));
+  return problem::ReadProblemFrom(io::OpenMemory(bytes));
 }
 
 }  // namespace shardlens

@@ -9,11 +9,11 @@
 #include "io/byte_source.h"
 #include "shardlens/problem.h"
 
-namespace shardlens {
+namespace shardlens::problem {
 
 // `bytes` are those of a file as saved. Errors do not name the file.
 absl::StatusOr<Problem> ReadProblemFrom(std::unique_ptr<io::ByteSource> bytes);
 
-}  // namespace shardlens
+}  // namespace shardlens::problem
 
 #endif  // SHARDLENS_PROBLEM_READ_PROBLEM_H_

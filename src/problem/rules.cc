@@ -1,82 +1,75 @@
 #include "problem/rules.h"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
-#include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <string_view>
+#include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "base/status_macros.h"
+#include "problem/decimal_product.h"
+#include "problem/problem_data.h"
 #include "problem/usage_profile.h"
+#include "shardlens/names.h"
 #include "shardlens/problem.h"
 #include "shardlens/rules.h"
 
-namespace shardlens {
+namespace shardlens::problem {
 namespace {
 
-// Both leave room for sums within 128 bits.
-constexpr int kMaxLimitBits = 100;
+// Leaves room for sums within 128 bits.
 constexpr int kMaxChargeBits = 120;
 
-absl::Status CheckChoices(const Problem& problem, const char* kind,
-                          const std::vector<Choice>& choices) {
-  for (const auto [node, strategy] : choices) {
-    if (node < 0 || node >= problem.node_count()) {
-      return absl::InvalidArgumentError(absl::StrFormat(
-          "%s %d=%d: there is no node %d; the problem has %d, numbered from 0",
-          kind, node, strategy, node, problem.node_count()));
+absl::Status CheckChoice(const Problem& problem, const char* kind,
+                         Choice choice) {
+  const auto [node, strategy] = choice;
+  std::string fault;
+  if (node < 0 || node >= problem.node_count()) {
+    fault = NoSuchNode(absl::StrCat(node), problem.node_count());
+  } else if (strategy < 0 || strategy >= problem.strategy_count(node)) {
+    fault =
+        absl::StrCat("node ", NodeLabel(problem, node), " has strategies 0 to ",
+                     problem.strategy_count(node) - 1);
+  } else {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(
+      absl::StrFormat("%s %d=%d: %s", kind, node, strategy, fault));
+}
+
+absl::Status CheckChoices(const Problem& problem, const Rules& rules) {
+  for (const Choice pin : rules.pins) {
+    SHARDLENS_RETURN_IF_ERROR(CheckChoice(problem, "pin", pin));
+  }
+  for (const auto& [node, strategies] : rules.pin_sets) {
+    if (strategies.empty()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the pin of node ", node, " has no strategy"));
     }
-    if (strategy < 0 || strategy >= problem.strategy_count(node)) {
-      return absl::InvalidArgumentError(absl::StrFormat(
-          "%s %d=%d: node %d has strategies 0 to %d", kind, node, strategy,
-          node, problem.strategy_count(node) - 1));
+    for (const int strategy : strategies) {
+      SHARDLENS_RETURN_IF_ERROR(CheckChoice(problem, "pin", {node, strategy}));
     }
+  }
+  for (const Choice forbid : rules.forbids) {
+    SHARDLENS_RETURN_IF_ERROR(CheckChoice(problem, "forbid", forbid));
   }
   return absl::OkStatus();
 }
 
-Total LeastPeak(const Problem& problem) {
-  Total peak = 0;
-  for (const UsageStep& step : UsageProfile(problem, SmallestPlan(problem))) {
-    peak = std::max(peak, step.usage);
-  }
-  return peak;
-}
-
-// floor(factor * peak) by long multiplication, taking the factor as the
-// decimal that was typed: the double nearest to 1.2 is less than 1.2.
 absl::StatusOr<Total> ScalePeak(Total peak, double factor) {
   if (!std::isfinite(factor) || factor <= 0) {
     return absl::InvalidArgumentError(absl::StrFormat(
         "the usage limit factor must be positive and finite, not %g", factor));
   }
-  std::array<char, 400> buffer{};  // Holds any double without an exponent.
-  const char* end = std::to_chars(buffer.data(), buffer.data() + buffer.size(),
-                                  factor, std::chars_format::fixed)
-                        .ptr;
-  const std::string_view digits(buffer.data(), end);
-  const size_t point = std::min(digits.find('.'), digits.size());
-  Total whole = 0;
-  for (const char digit : digits.substr(0, point)) {
-    whole = whole * 10 + peak * (digit - '0');
-    if (whole > Total{1} << kMaxLimitBits) {
-      return absl::InvalidArgumentError(
-          absl::StrFormat("the usage limit factor %g gives a limit past 2^%d",
-                          factor, kMaxLimitBits));
-    }
-  }
-  Total fraction = 0;
-  for (size_t i = digits.size() - 1; i > point; --i) {
-    fraction = (fraction + peak * (digits[i] - '0')) / 10;
-  }
-  return whole + fraction;
+  if (const auto limit = DecimalProduct(peak, factor)) return *limit;
+  return absl::InvalidArgumentError(
+      absl::StrFormat("the usage limit factor %g gives a limit past 2^%d",
+                      factor, kMaxProductBits));
 }
 
 absl::StatusOr<std::optional<Total>> LimitInForce(const Problem& problem,
@@ -119,8 +112,7 @@ absl::Status CheckOverbudgetCost(const Problem& problem, int64_t cost,
 
 absl::StatusOr<std::optional<Total>> CheckRules(const Problem& problem,
                                                 const Rules& rules) {
-  SHARDLENS_RETURN_IF_ERROR(CheckChoices(problem, "pin", rules.pins));
-  SHARDLENS_RETURN_IF_ERROR(CheckChoices(problem, "forbid", rules.forbids));
+  SHARDLENS_RETURN_IF_ERROR(CheckChoices(problem, rules));
   absl::StatusOr<std::optional<Total>> limit = LimitInForce(problem, rules);
   if (limit.ok() && rules.overbudget_cost) {
     SHARDLENS_RETURN_IF_ERROR(
@@ -129,4 +121,4 @@ absl::StatusOr<std::optional<Total>> CheckRules(const Problem& problem,
   return limit;
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::problem

@@ -9,7 +9,7 @@
 #include "shardlens/problem.h"
 #include "shardlens/rules.h"
 
-namespace shardlens {
+namespace shardlens::problem {
 
 // Checks `rules` against `problem`, and returns the usage limit in force.
 // Rules that contradict each other pass: they make the problem infeasible.
@@ -17,6 +17,10 @@ namespace shardlens {
 absl::StatusOr<std::optional<Total>> CheckRules(const Problem& problem,
                                                 const Rules& rules);
 
+}  // namespace shardlens::problem
+
+namespace shardlens {
+using problem::CheckRules;  // Until its callers take a `CheckedProblem`.
 }  // namespace shardlens
 
 #endif  // SHARDLENS_PROBLEM_RULES_H_

@@ -10,7 +10,7 @@
 #include "problem/limits.h"
 #include "problem/list_pool.h"
 
-namespace shardlens {
+namespace shardlens::problem {
 namespace {
 
 // What an entry takes besides its text, roughly.
@@ -56,4 +56,4 @@ void TableReader::Remember(std::string text, ListId list) {
   by_text_.emplace(texts_.emplace_back(std::move(text)), list);
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::problem

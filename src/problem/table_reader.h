@@ -18,7 +18,7 @@
 #include "problem/limits.h"
 #include "problem/list_pool.h"
 
-namespace shardlens {
+namespace shardlens::problem {
 
 class TableReader {
  public:
@@ -47,6 +47,6 @@ class TableReader {
   std::vector<int64_t> values_;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::problem
 
 #endif  // SHARDLENS_PROBLEM_TABLE_READER_H_

@@ -7,7 +7,7 @@
 
 #include "shardlens/problem.h"
 
-namespace shardlens {
+namespace shardlens::problem {
 namespace {
 
 struct IntervalEnd {
@@ -45,6 +45,18 @@ std::vector<UsageStep> UsageProfile(const Problem& problem, const Plan& plan) {
   return steps;
 }
 
+UsageStep Peak(const std::vector<UsageStep>& profile) {
+  UsageStep peak;
+  for (const UsageStep& step : profile) {
+    if (step.usage > peak.usage) peak = step;
+  }
+  return peak;
+}
+
+UsageStep Peak(const Problem& problem, const Plan& plan) {
+  return Peak(UsageProfile(problem, plan));
+}
+
 Plan SmallestPlan(const Problem& problem) {
   Plan plan(problem.node_count());
   for (int node = 0; node < problem.node_count(); ++node) {
@@ -55,4 +67,8 @@ Plan SmallestPlan(const Problem& problem) {
   return plan;
 }
 
-}  // namespace shardlens
+Total LeastPeak(const Problem& problem) {
+  return Peak(problem, SmallestPlan(problem)).usage;
+}
+
+}  // namespace shardlens::problem

@@ -8,7 +8,7 @@
 
 #include "shardlens/problem.h"
 
-namespace shardlens {
+namespace shardlens::problem {
 
 // `usage` holds from `time` until the next step's time.
 struct UsageStep {
@@ -20,9 +20,29 @@ struct UsageStep {
 // order; the last has usage 0. `plan` must be a plan for `problem`.
 std::vector<UsageStep> UsageProfile(const Problem& problem, const Plan& plan);
 
+// The first highest step; one of usage 0 if none is higher, as nothing is in
+// use before the first interval begins.
+UsageStep Peak(const std::vector<UsageStep>& profile);
+UsageStep Peak(const Problem& problem, const Plan& plan);
+
 // Each node's smallest strategy: the least usage at every time at once.
 Plan SmallestPlan(const Problem& problem);
+// Its peak, below which no plan can stay.
+Total LeastPeak(const Problem& problem);
 
+// Whether `node` holds its memory at `time`.
+inline bool IsLive(const Problem& problem, int node, int64_t time) {
+  const Interval interval = problem.interval(node);
+  return interval.begin <= time && time < interval.end;
+}
+
+}  // namespace shardlens::problem
+
+// Until tests/support spells the namespace.
+namespace shardlens {
+using problem::SmallestPlan;
+using problem::UsageProfile;
+using problem::UsageStep;
 }  // namespace shardlens
 
 #endif  // SHARDLENS_PROBLEM_USAGE_PROFILE_H_

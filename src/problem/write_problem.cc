@@ -6,6 +6,7 @@
 #include <new>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -18,6 +19,7 @@
 #include "shardlens/problem.h"
 
 namespace shardlens {
+namespace problem {
 namespace {
 
 constexpr size_t kPieceBytes = size_t{1} << 16;
@@ -33,6 +35,7 @@ class ProblemWriter {
     if (const std::optional<int64_t> limit = problem.usage_limit()) {
       absl::StrAppend(&text_, ",\"usage_limit\":", *limit);
     }
+    WriteUnits(problem.units());
     text_ += ",\n\"nodes\":{\"intervals\":";
     WriteLists(problem.node_count(), [&](int node) {
       const Interval interval = problem.interval(node);
@@ -42,6 +45,7 @@ class ProblemWriter {
     WriteLists(problem.node_count(), [&](int n) { return problem.costs(n); });
     text_ += ",\n\"usages\":";
     WriteLists(problem.node_count(), [&](int n) { return problem.usages(n); });
+    if (problem.has_names()) WriteNames(problem);
     text_ += "},\n\"edges\":{\"nodes\":";
     WriteLists(problem.edge_count(),
                [&](int edge) { return problem.edge_nodes(edge); });
@@ -53,19 +57,52 @@ class ProblemWriter {
   }
 
  private:
+  void WriteUnits(const Units& units) {
+    if (units.cost.empty() && units.usage.empty()) return;
+    text_ += ",\"units\":{";
+    const char* separator = "";
+    for (const auto& [key, unit] :
+         {std::pair("cost", units.cost), std::pair("usage", units.usage)}) {
+      if (unit.empty()) continue;
+      absl::StrAppend(&text_, std::exchange(separator, ","), "\"", key, "\":");
+      WriteCell(unit);
+    }
+    text_ += '}';
+  }
+
+  void WriteNames(const Problem& problem) {
+    text_ += ",\n\"names\":[";
+    for (int node = 0; node < problem.node_count(); ++node) {
+      if (node > 0) text_ += ',';
+      WriteCell(problem.node_name(node));
+      FlushIfFull();
+    }
+    text_ += "],\n\"strategy_names\":";
+    WriteLists(problem.node_count(),
+               [&](int node) { return problem.strategy_names(node); });
+  }
+
+  void WriteCell(int64_t number) { absl::StrAppend(&text_, number); }
+  void WriteCell(std::string_view name) { text_ += io::EncodeJsonString(name); }
+
   template <typename Function>
   void WriteLists(int count, Function list_at) {
     text_ += '[';
     for (int i = 0; i < count && !file_.failed(); ++i) {
       text_ += i == 0 ? "[" : ",[";
       const char* separator = "";
-      for (const int64_t value : list_at(i)) {
-        absl::StrAppend(&text_, std::exchange(separator, ","), value);
-        if (text_.size() >= kPieceBytes) Flush(/*is_last=*/false);
+      for (const auto& cell : list_at(i)) {
+        text_ += std::exchange(separator, ",");
+        WriteCell(cell);
+        FlushIfFull();
       }
       text_ += ']';
     }
     text_ += ']';
+  }
+
+  void FlushIfFull() {
+    if (text_.size() >= kPieceBytes) Flush(/*is_last=*/false);
   }
 
   void Flush(bool is_last) {
@@ -80,12 +117,13 @@ class ProblemWriter {
 };
 
 }  // namespace
+}  // namespace problem
 
 absl::Status WriteProblem(const Problem& problem, const std::string& path) {
   try {
     absl::StatusOr<io::AtomicFile> file = io::AtomicFile::Open(path);
     if (!file.ok()) return file.status();
-    ProblemWriter(*file, path.ends_with(".gz")).Write(problem);
+    problem::ProblemWriter(*file, path.ends_with(".gz")).Write(problem);
     return file->Commit();
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError("out of memory while writing " + path);

@@ -11,10 +11,12 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "evaluate/evaluate.h"
 #include "report/html_sections.h"
 #include "report/html_text.h"
+#include "report/page.h"
 
-namespace shardlens::html {
+namespace shardlens::report {
 namespace {
 
 constexpr size_t kListedEdgeNodes = 4;
@@ -36,21 +38,13 @@ std::vector<Term> NodeTerms(const Problem& problem, const Plan& plan) {
 std::vector<Term> EdgeTerms(const Problem& problem, const Plan& plan) {
   std::vector<Term> terms(problem.edge_count());
   for (int edge = 0; edge < problem.edge_count(); ++edge) {
-    size_t cell = 0;
-    for (const int node : problem.edge_nodes(edge)) {
-      cell = cell * problem.strategy_count(node) + plan[node];
-    }
-    terms[edge] = {edge, problem.edge_costs(edge)[cell]};
+    terms[edge] = {edge, evaluate::EdgeCost(problem, plan, edge)};
   }
   return terms;
 }
 
-// Beside negative parts a share may pass 100%; of a total below one, it has no
-// meaning.
-std::string Share(const Subject& subject, Total part) {
-  const Total whole = subject.evaluation->cost;
-  if (whole <= 0) return "&ndash;";
-  return ShareBar(static_cast<double>(part) / static_cast<double>(whole));
+std::string CostShare(const Subject& subject, Total part) {
+  return ShareOf(part, subject.evaluation->cost);
 }
 
 // "2 (0), 5 (1)": the nodes, each with its chosen strategy.
@@ -58,7 +52,9 @@ std::string EdgeChoices(const Subject& subject, int edge) {
   const std::span<const int> nodes = subject.problem.edge_nodes(edge);
   std::vector<std::string> parts;
   for (const int node : Listed(nodes, kListedEdgeNodes)) {
-    parts.push_back(absl::StrCat(node, " (", subject.plan[node], ")"));
+    parts.push_back(absl::StrCat(subject.NodeText(node), " (",
+                                 subject.StrategyText(node, subject.plan[node]),
+                                 ")"));
   }
   if (nodes.size() > parts.size()) parts.emplace_back("&hellip;");
   return absl::StrJoin(parts, ", ");
@@ -66,15 +62,16 @@ std::string EdgeChoices(const Subject& subject, int edge) {
 
 std::string DearestTable(const Subject& subject, std::string_view heading,
                          const Row& header, std::vector<Term> terms,
-                         const std::function<std::string(int)>& choices) {
+                         const std::function<Row(int)>& describe) {
   if (terms.empty()) return "";
   std::ranges::stable_sort(terms, std::greater{}, &Term::cost);
   std::vector<Row> rows;
   for (const auto& [index, cost] : Listed(terms)) {
     const std::string tag =
         cost >= kForbiddenCost ? Element("span", " forbidden", "tag bad") : "";
-    rows.push_back({absl::StrCat(index, tag), choices(index),
-                    subject.CostText(cost), Share(subject, cost)});
+    const Row what = describe(index);
+    rows.push_back({what[0] + tag, what[1], subject.CostText(cost),
+                    CostShare(subject, cost)});
   }
   return Element("div", Element("h3", heading) + Table(header, rows));
 }
@@ -86,7 +83,7 @@ std::string PartsTable(const Subject& subject, const std::vector<Term>& nodes,
     const auto forbidden = std::ranges::count_if(
         terms, [](const Term& term) { return term.cost >= kForbiddenCost; });
     return {name, Exact(forbidden), subject.CostText(cost),
-            Share(subject, cost)};
+            CostShare(subject, cost)};
   };
   const Evaluation& evaluation = *subject.evaluation;
   std::vector<Row> rows = {row("Nodes", nodes, evaluation.node_cost),
@@ -103,16 +100,20 @@ std::string CostSection(const Subject& subject) {
   if (!subject.evaluation.ok() || subject.plan.empty()) return "";
   const std::vector<Term> nodes = NodeTerms(subject.problem, subject.plan);
   const std::vector<Term> edges = EdgeTerms(subject.problem, subject.plan);
-  const std::string dearest_nodes = DearestTable(
-      subject, "Dearest nodes", {"Node", "Strategy", "Cost", "Share"}, nodes,
-      [&](int node) { return absl::StrCat(subject.plan[node]); });
+  const std::string dearest_nodes =
+      DearestTable(subject, "Dearest nodes",
+                   {"Node", "Strategy", "Cost", "Share"}, nodes, [&](int node) {
+                     return Row{subject.NodeText(node),
+                                subject.StrategyText(node, subject.plan[node])};
+                   });
   const std::string dearest_edges = DearestTable(
       subject, "Dearest edges", {"Edge", "Nodes (strategy)", "Cost", "Share"},
-      edges, [&](int edge) { return EdgeChoices(subject, edge); });
-  return Element("section",
-                 Element("h2", "Where the cost is") +
-                     PartsTable(subject, nodes, edges) +
+      edges, [&](int edge) {
+        return Row{absl::StrCat(edge), EdgeChoices(subject, edge)};
+      });
+  return Section("Where the cost is",
+                 PartsTable(subject, nodes, edges) +
                      Element("div", dearest_nodes + dearest_edges, "columns"));
 }
 
-}  // namespace shardlens::html
+}  // namespace shardlens::report

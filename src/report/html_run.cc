@@ -8,11 +8,12 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "report/html_chart.h"
+#include "report/chart.h"
 #include "report/html_sections.h"
 #include "report/html_text.h"
+#include "report/page.h"
 
-namespace shardlens::html {
+namespace shardlens::report {
 namespace {
 
 std::string_view Ending(StopReason reason) {
@@ -46,7 +47,7 @@ Axis CostAxis(const std::vector<Series>& all_series, double cost, double bound,
   const double reach = std::max(3 * (cost - bound), 0.1 * std::abs(cost));
   Axis axis{.low = bound, .high = cost, .whole = unit == 1};
   for (const Series& series : all_series) {
-    for (const Point& point : series.steps) {
+    for (const Point& point : series.points) {
       if (point.y <= cost + reach) axis.high = std::max(axis.high, point.y);
       if (point.y >= bound - reach) axis.low = std::min(axis.low, point.y);
     }
@@ -58,7 +59,9 @@ Axis CostAxis(const std::vector<Series>& all_series, double cost, double bound,
   return axis;
 }
 
-std::string RunChart(const Result& result, double unit) {
+std::string RunChart(const Subject& subject) {
+  const Result& result = *subject.result;
+  const double unit = subject.cost_unit;
   const auto scaled = [&](Total cost) {
     return static_cast<double>(cost) * unit;
   };
@@ -66,9 +69,9 @@ std::string RunChart(const Result& result, double unit) {
   Series bounds{"lower bound", "bound", {}};
   for (const Progress& progress : result.history) {
     if (progress.cost) {
-      costs.steps.push_back({progress.seconds, scaled(*progress.cost)});
+      costs.points.push_back({progress.seconds, scaled(*progress.cost)});
     }
-    bounds.steps.push_back({progress.seconds, scaled(progress.lower_bound)});
+    bounds.points.push_back({progress.seconds, scaled(progress.lower_bound)});
   }
   Chart chart;
   chart.description = "Cost and lower bound over the run";
@@ -77,6 +80,7 @@ std::string RunChart(const Result& result, double unit) {
   chart.series = {std::move(bounds), std::move(costs)};
   chart.y = CostAxis(chart.series, scaled(result.cost),
                      scaled(result.lower_bound), unit);
+  chart.y.unit = subject.problem.units().cost;
   chart.marker = Point{chart.x.high, scaled(result.cost)};
   return Draw(std::move(chart));
 }
@@ -95,10 +99,8 @@ std::string RunSection(const Subject& subject) {
                           subject.CostText(*progress.cost));
     break;
   }
-  const std::string chart =
-      result->history.empty() ? "" : RunChart(*result, subject.cost_unit);
-  return Element("section", Element("h2", "Cost and bound over the run") +
-                                Element("p", text) + chart);
+  const std::string chart = result->history.empty() ? "" : RunChart(subject);
+  return Section("Cost and bound over the run", Element("p", text) + chart);
 }
 
-}  // namespace shardlens::html
+}  // namespace shardlens::report

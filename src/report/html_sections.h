@@ -13,11 +13,12 @@
 #include "absl/strings/str_format.h"
 #include "report/html_text.h"
 #include "shardlens/evaluate.h"
+#include "shardlens/names.h"
 #include "shardlens/problem.h"
 #include "shardlens/rules.h"
 #include "shardlens/solve.h"
 
-namespace shardlens::html {
+namespace shardlens::report {
 
 // The first few of `items`: no list on the page grows with the problem.
 auto Listed(const auto& items, size_t most = 10) {
@@ -38,18 +39,38 @@ struct Subject {
 
   // A cost in the caller's units: exact, unless the caller scaled its costs.
   std::string CostText(Total cost) const {
-    if (cost_unit == 1) return Exact(cost);
-    return absl::StrFormat("%.7g", static_cast<double>(cost) * cost_unit);
+    const std::string& unit = problem.units().cost;
+    if (cost_unit == 1) return Quantity(cost, unit);
+    const double scaled = static_cast<double>(cost) * cost_unit;
+    return unit.empty() ? absl::StrFormat("%.7g", scaled)
+                        : Estimate(scaled, unit);
+  }
+  std::string UsageText(Total usage) const {
+    return Quantity(usage, problem.units().usage);
+  }
+  std::string NodeText(int node) const {
+    return Escape(NodeLabel(problem, node));
+  }
+  std::string StrategyText(int node, int strategy) const {
+    return Escape(StrategyLabel(problem, node, strategy));
   }
 };
+
+// Beside negative parts a share may pass 100%; of a total below one, it has no
+// meaning.
+inline std::string ShareOf(Total part, Total whole) {
+  if (whole <= 0) return "&ndash;";
+  return ShareBar(static_cast<double>(part) / static_cast<double>(whole));
+}
 
 std::string VerdictSection(const Subject& subject);
 std::string MemorySection(const Subject& subject);
 std::string RunSection(const Subject& subject);
+std::string NameGroupSection(const Subject& subject);
 std::string CostSection(const Subject& subject);
 std::string PeakSection(const Subject& subject);
 std::string PriceSection(const Subject& subject);
 
-}  // namespace shardlens::html
+}  // namespace shardlens::report
 
 #endif  // SHARDLENS_REPORT_HTML_SECTIONS_H_

@@ -1,24 +1,24 @@
-// The report's style sheet, light and dark.
+// The style sheet of every page, light and dark.
 
 #ifndef SHARDLENS_REPORT_HTML_STYLE_H_
 #define SHARDLENS_REPORT_HTML_STYLE_H_
 
 #include <string_view>
 
-namespace shardlens::html {
+namespace shardlens::report {
 
 inline constexpr std::string_view kStyleSheet = R"css(
 :root {
   color-scheme: light dark;
   --page: #f4f5f7; --card: #fff; --ink: #1b2230; --soft: #5d6779;
   --rule: #e2e5ea; --blue: #2563c9; --green: #13795b; --red: #c4302b;
-  --amber: #9a6200;
+  --amber: #9a6200; --violet: #7c4dcc; --teal: #0b7f93; --pink: #b93a86;
 }
 @media (prefers-color-scheme: dark) {
   :root {
     --page: #11151c; --card: #1a202b; --ink: #e5e9f0; --soft: #9aa5b8;
     --rule: #2d3544; --blue: #6ea8ff; --green: #4fcf9f; --red: #ff8078;
-    --amber: #f0b64d;
+    --amber: #f0b64d; --violet: #b79bff; --teal: #55cde0; --pink: #f58fc9;
   }
 }
 * { box-sizing: border-box; }
@@ -40,11 +40,14 @@ section { margin-top: 14px; padding: 16px 20px; }
 .notice { padding: 10px 16px; border-left: 4px solid var(--tone); }
 .notice b, .tag { color: var(--tone); }
 .tag { font-size: 12px; font-weight: 600; }
-.good, .bound { --tone: var(--green); }
-.bad, .limit { --tone: var(--red); }
-.warn { --tone: var(--amber); }
-.plan { --tone: var(--blue); }
-.least { --tone: var(--soft); }
+.good, .bound, .tone2 { --tone: var(--green); }
+.bad, .limit, .tone3 { --tone: var(--red); }
+.warn, .tone1 { --tone: var(--amber); }
+.plan, .tone0 { --tone: var(--blue); }
+.least, .tone7 { --tone: var(--soft); }
+.tone4 { --tone: var(--violet); }
+.tone5 { --tone: var(--teal); }
+.tone6 { --tone: var(--pink); }
 .tiles { display: flex; flex-wrap: wrap; gap: 12px; margin-top: 12px; }
 .tile { flex: 1 1 auto; min-width: 150px; padding: 10px 16px; }
 .tile b { display: block; font-size: 22px; }
@@ -58,6 +61,10 @@ th, td {
   text-align: right; white-space: nowrap;
 }
 th:first-child, td:first-child { padding-left: 0; text-align: left; }
+.nested { padding-left: 18px; }
+.stack { display: flex; min-width: 240px; height: 14px; }
+.stack i { background: var(--tone); }
+.bars td:nth-child(2) { width: 100%; }
 .bar {
   display: inline-block; width: 56px; height: 8px; margin-left: 8px;
   background: var(--rule);
@@ -69,18 +76,18 @@ figcaption { font-size: 13px; text-align: right; }
   content: ""; display: inline-block; width: 18px; margin: 0 6px 4px 16px;
   border-top: 2px solid var(--tone);
 }
-.key.limit::before { border-top-style: dashed; }
+.key.limit::before, .key.dashed::before { border-top-style: dashed; }
 .scroll > svg { display: block; min-width: 640px; }
 text { fill: var(--soft); font-size: 12px; text-anchor: middle; }
 text.y { text-anchor: end; dominant-baseline: middle; }
 .grid { stroke: var(--rule); }
 .axis { stroke: var(--soft); }
 .line { fill: none; stroke: var(--tone); stroke-width: 1.6; }
-.line.limit { stroke-dasharray: 6 4; }
+.line.limit, .line.dashed { stroke-dasharray: 6 4; }
 .area { fill: var(--tone); opacity: .16; }
-circle { fill: var(--blue); stroke: var(--card); stroke-width: 1.5; }
+circle { fill: var(--tone, var(--blue)); stroke: var(--card); stroke-width: 1.5; }
 )css";
 
-}  // namespace shardlens::html
+}  // namespace shardlens::report
 
 #endif  // SHARDLENS_REPORT_HTML_STYLE_H_

@@ -12,19 +12,21 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
-#include "nlohmann/json.hpp"
+#include "io/unicode.h"
+#include "problem/units.h"
+#include "shardlens/problem.h"
+#include "shardlens/quantity.h"
 
-namespace shardlens::html {
+namespace shardlens::report {
 namespace {
 
 constexpr size_t kMaxTextBytes = 1500;
 
-// Replaces whatever is not UTF-8 with U+FFFD.
-std::string ValidUtf8(std::string_view bytes) {
-  using nlohmann::json;
-  const std::string quoted =
-      json(bytes).dump(-1, ' ', false, json::error_handler_t::replace);
-  return json::parse(quoted).get<std::string>();
+// The unit as it follows a number.
+std::string UnitSuffix(std::string_view unit) {
+  return unit.empty()
+             ? ""
+             : " " + Escape(io::Printable(unit, problem::kMaxUnitBytes));
 }
 
 std::string TableRow(const Row& row, std::string_view cell_tag) {
@@ -36,16 +38,13 @@ std::string TableRow(const Row& row, std::string_view cell_tag) {
 }  // namespace
 
 std::string Escape(std::string_view text) {
-  std::string shown = ValidUtf8(text.substr(0, kMaxTextBytes));
-  std::ranges::replace_if(
-      shown, [](unsigned char c) { return c < ' '; }, ' ');
+  std::string shown = io::Printable(text, kMaxTextBytes);
   absl::StrReplaceAll({{"&", "&amp;"},
                        {"<", "&lt;"},
                        {">", "&gt;"},
                        {"\"", "&quot;"},
                        {"'", "&#39;"}},
                       &shown);
-  if (text.size() > kMaxTextBytes) shown += "&hellip;";
   return shown;
 }
 
@@ -70,6 +69,18 @@ std::string Rounded(double value, int digits) {
   return absl::StrFormat("%.*g", digits, value == 0 ? 0.0 : value);
 }
 
+std::string Quantity(Total value, std::string_view unit) {
+  std::string exact = Exact(value) + UnitSuffix(unit);
+  if (!problem::FindUnit(unit)) return exact;
+  return absl::StrFormat("<span title='%s'>%s</span>", exact,
+                         FormatQuantity(value, unit));
+}
+
+std::string Estimate(double value, std::string_view unit) {
+  return problem::FindUnit(unit) ? FormatEstimate(value, unit)
+                                 : Rounded(value) + UnitSuffix(unit);
+}
+
 std::string Percent(double fraction) {
   const double percent = 100 * fraction;
   if (percent > 0 && percent < 0.001) return "&lt;0.001%";
@@ -81,6 +92,10 @@ std::string Percent(double fraction) {
 
 std::string Count(Total count, std::string_view noun) {
   return absl::StrFormat("%s %s%s", Exact(count), noun, count == 1 ? "" : "s");
+}
+
+std::string ProblemTitle(const Problem& problem) {
+  return problem.name().empty() ? "Unnamed problem" : Escape(problem.name());
 }
 
 std::string Element(std::string_view tag, std::string_view content,
@@ -102,4 +117,4 @@ std::string ShareBar(double fraction) {
       Percent(fraction), 100 * std::clamp(fraction, 0.0, 1.0));
 }
 
-}  // namespace shardlens::html
+}  // namespace shardlens::report

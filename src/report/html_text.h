@@ -9,7 +9,7 @@
 
 #include "shardlens/problem.h"
 
-namespace shardlens::html {
+namespace shardlens::report {
 
 // Any bytes as inert text, cut short if they would swell the page.
 std::string Escape(std::string_view text);
@@ -18,10 +18,17 @@ std::string Escape(std::string_view text);
 std::string Exact(Total value);
 // A few digits, for estimates and axes: "1.23M".
 std::string Rounded(double value, int digits = 3);
+// `Exact` and `Rounded`, but "71.2 GiB" or "521 ms" where the unit allows. The
+// first then shows every digit under the pointer.
+std::string Quantity(Total value, std::string_view unit);
+std::string Estimate(double value, std::string_view unit);
 // 0.1234 gives "12.3%". Never rounds to "0%" or "100%" from another value.
 std::string Percent(double fraction);
 // "1 node", "2,000 nodes".
 std::string Count(Total count, std::string_view noun);
+
+// The problem's name, or words for having none.
+std::string ProblemTitle(const Problem& problem);
 
 // These take HTML, not text.
 std::string Element(std::string_view tag, std::string_view content,
@@ -32,6 +39,6 @@ std::string Table(const Row& header, const std::vector<Row>& rows);
 // A small bar, and the percentage that it shows.
 std::string ShareBar(double fraction);
 
-}  // namespace shardlens::html
+}  // namespace shardlens::report
 
 #endif  // SHARDLENS_REPORT_HTML_TEXT_H_

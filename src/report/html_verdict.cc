@@ -1,31 +1,17 @@
 // The top of the report: the verdict, warnings and headline figures.
 
 #include <string>
-#include <string_view>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "report/html_sections.h"
 #include "report/html_text.h"
+#include "report/page.h"
 
-namespace shardlens::html {
+namespace shardlens::report {
 namespace {
 
-std::string Notice(std::string_view tone, std::string_view headline,
-                   std::string_view detail) {
-  return absl::StrFormat("<p class='notice %s'><b>%s</b> %s</p>\n", tone,
-                         headline, detail);
-}
-
-std::string Tile(std::string_view label, std::string_view value,
-                 std::string_view note) {
-  return Element("div",
-                 absl::StrCat(Element("small", label), Element("b", value),
-                              Element("small", note)),
-                 "tile");
-}
-
-std::string Verdict(const Subject& subject) {
+std::string VerdictNotice(const Subject& subject) {
   const Result* result = subject.result;
   if (result != nullptr && !result->has_plan()) {
     const bool proven = result->status == SolveStatus::kInfeasible;
@@ -52,7 +38,7 @@ std::string Verdict(const Subject& subject) {
                          : "");
 }
 
-std::string Warnings(const Subject& subject) {
+std::string WarningNotices(const Subject& subject) {
   std::string notices;
   if (subject.result != nullptr) {
     for (const std::string& warning : Listed(subject.result->warnings)) {
@@ -70,32 +56,34 @@ std::string Warnings(const Subject& subject) {
 std::string LimitNote(Total peak, const Subject& subject) {
   if (!subject.usage_limit) return "no limit";
   const Total limit = *subject.usage_limit;
-  if (peak > limit) return Exact(peak - limit) + " over the limit";
+  if (peak > limit) return subject.UsageText(peak - limit) + " over the limit";
   if (limit == 0) return "at the limit";
   return Percent(static_cast<double>(peak) / static_cast<double>(limit)) +
          " of the limit";
 }
 
-std::string Tiles(const Subject& subject) {
+std::string HeadlineTiles(const Subject& subject) {
   if (!subject.evaluation.ok()) return "";
   const Evaluation& evaluation = *subject.evaluation;
-  std::string tiles = Tile("Cost", subject.CostText(evaluation.cost),
-                           Count(evaluation.forbidden_terms, "forbidden term"));
+  std::vector<Tile> tiles = {
+      {"Cost", subject.CostText(evaluation.cost),
+       Count(evaluation.forbidden_terms, "forbidden term")}};
   if (subject.result != nullptr) {
     const Total bound = subject.result->lower_bound;
-    tiles += Tile("Lower bound", subject.CostText(bound), "proven");
-    tiles += Tile("Gap", Percent(RelativeGap(evaluation.cost, bound)),
-                  "of the cost");
+    tiles.push_back({"Lower bound", subject.CostText(bound), "proven"});
+    tiles.push_back(
+        {"Gap", Percent(RelativeGap(evaluation.cost, bound)), "of the cost"});
   }
-  tiles += Tile("Peak memory", Exact(evaluation.peak_usage),
-                LimitNote(evaluation.peak_usage, subject));
-  return Element("div", tiles, "tiles");
+  tiles.push_back({"Peak memory", subject.UsageText(evaluation.peak_usage),
+                   LimitNote(evaluation.peak_usage, subject)});
+  return Tiles(tiles);
 }
 
 }  // namespace
 
 std::string VerdictSection(const Subject& subject) {
-  return absl::StrCat(Verdict(subject), Warnings(subject), Tiles(subject));
+  return absl::StrCat(VerdictNotice(subject), WarningNotices(subject),
+                      HeadlineTiles(subject));
 }
 
-}  // namespace shardlens::html
+}  // namespace shardlens::report

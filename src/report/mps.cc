@@ -18,13 +18,14 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "io/atomic_file.h"
-#include "problem/rules.h"
+#include "problem/checked_problem.h"
 #include "problem/usage_profile.h"
 #include "shardlens/export.h"
 #include "shardlens/problem.h"
 #include "shardlens/rules.h"
 
 namespace shardlens {
+namespace report {
 namespace {
 
 // One place in an edge's list of nodes.
@@ -53,51 +54,48 @@ std::vector<int> CostlyEdges(const Problem& problem) {
   return edges;
 }
 
-// For each node and strategy, whether the rules exclude it.
-std::vector<std::vector<bool>> BannedChoices(const Problem& problem,
-                                             const Rules& rules) {
-  std::vector<std::vector<bool>> banned(problem.node_count());
-  for (int node = 0; node < problem.node_count(); ++node) {
-    for (const int64_t cost : problem.costs(node)) {
-      banned[node].push_back(rules.strict && cost >= kForbiddenCost);
-    }
+// The power of ten in which memory is counted. Solvers' tolerances are
+// absolute: given rows in the billions, CBC and SCIP accept plans far over the
+// limit.
+int MemoryExponent(Total limit, const std::vector<problem::UsageStep>& least) {
+  constexpr int64_t kLargestWellScaled = 1'000'000;
+  Total size = std::max(limit, -limit);
+  for (const problem::UsageStep& step : least) {
+    size = std::max({size, step.usage, -step.usage});
   }
-  for (const Choice& pin : rules.pins) {
-    for (int other = 0; other < problem.strategy_count(pin.node); ++other) {
-      if (other != pin.strategy) banned[pin.node][other] = true;
-    }
-  }
-  for (const auto [node, strategy] : rules.forbids) {
-    banned[node][strategy] = true;
-  }
-  return banned;
+  int exponent = 0;
+  for (; size > kLargestWellScaled; size /= 10) ++exponent;
+  return exponent;
 }
 
 class MpsWriter {
  public:
-  MpsWriter(const Problem& problem, const Rules& rules,
-            std::optional<Total> limit, io::AtomicFile& file)
-      : problem_(problem),
-        rules_(rules),
-        limit_(limit),
+  MpsWriter(const problem::CheckedProblem& checked, io::AtomicFile& file)
+      : checked_(checked),
+        problem_(checked.problem()),
+        rules_(checked.rules()),
+        limit_(checked.usage_limit()),
         file_(file),
-        edges_(CostlyEdges(problem)),
-        banned_(BannedChoices(problem, rules)),
-        ends_at_(problem.node_count()) {
+        edges_(CostlyEdges(problem_)),
+        ends_at_(problem_.node_count()) {
     for (const int edge : edges_) {
-      const std::span<const int> nodes = problem.edge_nodes(edge);
+      const std::span<const int> nodes = problem_.edge_nodes(edge);
       for (size_t i = 0; i < nodes.size(); ++i) {
         ends_at_[nodes[i]].push_back({.edge = edge, .position = i});
       }
     }
-    if (!limit) return;
-    for (const UsageStep& step : UsageProfile(problem, SmallestPlan(problem))) {
-      times_.push_back(step.time);
-    }
+    if (!limit_) return;
+    const auto least =
+        problem::UsageProfile(problem_, problem::SmallestPlan(problem_));
+    for (const problem::UsageStep& step : least) times_.push_back(step.time);
+    memory_exponent_ = MemoryExponent(*limit_, least);
   }
 
   void Write() {
     Line("* xN_S is 1 if node N takes strategy S.");
+    if (memory_exponent_ > 0) {
+      Line("* Memory is counted in units of 1e", memory_exponent_, ".");
+    }
     Line("NAME shardlens FREE");
     WriteRows();
     WriteColumns();
@@ -114,9 +112,12 @@ class MpsWriter {
     file_.Write(line_);
   }
 
-  void Entry(const std::string& column, const std::string& row, Total value) {
+  // `value` times ten to the `exponent`, with every digit.
+  void Entry(const std::string& column, const std::string& row, Total value,
+             int exponent = 0) {
     if (value == 0) return;
-    Line(" ", column, " ", row, " ", absl::StrFormat("%d", value));
+    Line(" ", column, " ", row, " ", absl::StrFormat("%d", value),
+         exponent == 0 ? "" : absl::StrCat("e", exponent));
   }
 
   void WriteRows() {
@@ -159,13 +160,13 @@ class MpsWriter {
       Entry(column, LinkRow(end, strategy), -1);
     }
     // The numbers of a choice that is fixed at 0 could only harm the scaling.
-    if (banned_[node][strategy]) return;
+    if (!checked_.Allows(node, strategy)) return;
     Entry(column, "cost", problem_.costs(node)[strategy]);
     const Interval interval = problem_.interval(node);
     if (!limit_ || interval.empty()) return;
     const Total usage = problem_.usages(node)[strategy];
-    Entry(column, SumRowAt(interval.begin), -usage);
-    Entry(column, SumRowAt(interval.end), usage);
+    Entry(column, SumRowAt(interval.begin), -usage, -memory_exponent_);
+    Entry(column, SumRowAt(interval.end), usage, -memory_exponent_);
   }
 
   std::string SumRowAt(int64_t time) const {
@@ -204,7 +205,7 @@ class MpsWriter {
     }
     Entry("peak", "limit", 1);
     if (rules_.overbudget_cost) {
-      Entry("over", "cost", *rules_.overbudget_cost);
+      Entry("over", "cost", *rules_.overbudget_cost, memory_exponent_);
       Entry("over", "limit", -1);
     }
   }
@@ -214,14 +215,14 @@ class MpsWriter {
     for (int node = 0; node < problem_.node_count(); ++node) {
       Entry("rhs", absl::StrCat("pick", node), 1);
     }
-    if (limit_) Entry("rhs", "limit", *limit_);
+    if (limit_) Entry("rhs", "limit", *limit_, -memory_exponent_);
   }
 
   void WriteBounds() {
     Line("BOUNDS");
     for (int node = 0; node < problem_.node_count(); ++node) {
       for (int s = 0; s < problem_.strategy_count(node); ++s) {
-        const bool banned = banned_[node][s];
+        const bool banned = !checked_.Allows(node, s);
         Line(banned ? " FX" : " UP", " bound ", ChoiceColumn(node, s),
              banned ? " 0" : " 1");
       }
@@ -232,28 +233,30 @@ class MpsWriter {
     }
   }
 
+  const problem::CheckedProblem& checked_;
   const Problem& problem_;
   const Rules& rules_;
   std::optional<Total> limit_;
   io::AtomicFile& file_;
   std::vector<int> edges_;
-  std::vector<std::vector<bool>> banned_;
   std::vector<std::vector<EdgeEnd>> ends_at_;
   // When usage changes; empty if there is no limit.
   std::vector<int64_t> times_;
+  int memory_exponent_ = 0;
   std::string line_;
 };
 
 }  // namespace
+}  // namespace report
 
 absl::Status WriteMps(const Problem& problem, const Rules& rules,
                       const std::string& path) {
   try {
-    const auto limit = CheckRules(problem, rules);
-    if (!limit.ok()) return limit.status();
+    const auto checked = problem::CheckedProblem::Make(problem, rules);
+    if (!checked.ok()) return checked.status();
     absl::StatusOr<io::AtomicFile> file = io::AtomicFile::Open(path);
     if (!file.ok()) return file.status();
-    MpsWriter(problem, rules, *limit, *file).Write();
+    report::MpsWriter(*checked, *file).Write();
     return file->Commit();
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError("out of memory while writing " + path);

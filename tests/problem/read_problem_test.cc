@@ -26,7 +26,7 @@
 #include "shardlens/io.h"
 #include "support/shared_files.h"
 
-namespace shardlens {
+namespace shardlens::problem {
 namespace {
 
 using ::testing::HasSubstr;
@@ -295,4 +295,4 @@ TEST(ReadProblemTest, SharedInputsAreReadOrRefusedAsExpected) {
 }
 
 }  // namespace
-}  // namespace shardlens
+}  // namespace shardlens::problem

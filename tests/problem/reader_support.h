@@ -36,7 +36,7 @@ class TrickleSource final : public io::ByteSource {
 
 inline absl::StatusOr<Problem> ParseInSteps(std::string_view bytes,
                                             size_t step) {
-  return ReadProblemFrom(std::make_unique<TrickleSource>(bytes, step));
+  return problem::ReadProblemFrom(std::make_unique<TrickleSource>(bytes, step));
 }
 
 // All of a problem, or its error, as text to compare.

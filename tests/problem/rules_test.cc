@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-namespace shardlens {
+namespace shardlens::problem {
 namespace {
 
 using ::testing::HasSubstr;
@@ -71,4 +71,4 @@ TEST(CheckRulesTest, ContradictoryRulesPass) {
 }
 
 }  // namespace
-}  // namespace shardlens
+}  // namespace shardlens::problem

@@ -16,7 +16,7 @@
 #include "problem/list_pool.h"
 #include "problem/reader_support.h"
 
-namespace shardlens {
+namespace shardlens::problem {
 namespace {
 
 TEST(TableReaderTest, TheCacheSizeDoesNotChangeWhatIsRead) {
@@ -46,4 +46,4 @@ TEST(TableReaderTest, TheCacheSizeDoesNotChangeWhatIsRead) {
 }
 
 }  // namespace
-}  // namespace shardlens
+}  // namespace shardlens::problem

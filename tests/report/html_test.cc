@@ -10,7 +10,7 @@
 #include "absl/strings/str_format.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "report/html_chart.h"
+#include "report/chart.h"
 #include "report/html_text.h"
 #include "shardlens/evaluate.h"
 #include "shardlens/report.h"
@@ -59,24 +59,24 @@ std::string Page(const Problem& problem, const Outcome& outcome,
 }
 
 TEST(HtmlTextTest, NumbersAreReadable) {
-  EXPECT_EQ(html::Exact(-123456), "-123,456");
-  EXPECT_EQ(html::Exact(1000), "1,000");
-  EXPECT_EQ(html::Rounded(1'234'567), "1.23M");
-  EXPECT_EQ(html::Rounded(999'999), "1M");
-  EXPECT_EQ(html::Percent(0.1234), "12.3%");
-  EXPECT_EQ(html::Percent(1e-9), "&lt;0.001%");
-  EXPECT_EQ(html::Percent(0.99999), "&gt;99.9%");
+  EXPECT_EQ(report::Exact(-123456), "-123,456");
+  EXPECT_EQ(report::Exact(1000), "1,000");
+  EXPECT_EQ(report::Rounded(1'234'567), "1.23M");
+  EXPECT_EQ(report::Rounded(999'999), "1M");
+  EXPECT_EQ(report::Percent(0.1234), "12.3%");
+  EXPECT_EQ(report::Percent(1e-9), "&lt;0.001%");
+  EXPECT_EQ(report::Percent(0.99999), "&gt;99.9%");
 }
 
 TEST(HtmlTextTest, AnyBytesBecomeText) {
-  EXPECT_EQ(html::Escape("<a b='&'>\n\xff"),
+  EXPECT_EQ(report::Escape("<a b='&'>\n\xff"),
             "&lt;a b=&#39;&amp;&#39;&gt; \xef\xbf\xbd");
 }
 
 TEST(HtmlChartTest, ThinningKeepsTheNarrowestPeak) {
-  const std::vector<html::Point> steps = {
+  const std::vector<report::Point> steps = {
       {250, 1}, {600, 99}, {600.001, 2}, {750, 1}};
-  EXPECT_THAT(html::ColumnMaxima(steps, {0, 1000}, 4),
+  EXPECT_THAT(report::ColumnMaxima(steps, {0, 1000}, 4),
               ElementsAre(std::nullopt, 1, 99, 1));
 }
 

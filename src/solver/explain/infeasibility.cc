@@ -8,8 +8,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "problem/usage_profile.h"
-#include "solver/graph/domains.h"
-#include "solver/graph/translate.h"
 
 namespace shardlens {
 namespace {
@@ -45,29 +43,6 @@ std::string Blame(const Problem& problem, const Rules& rules, int node) {
   return absl::StrJoin(names, ", ");
 }
 
-// What follows from propagating the bans alone; empty if that proves nothing.
-std::string ExplainPropagation(const Problem& problem, const Rules& rules,
-                               std::optional<Total> limit) {
-  Budget budget;
-  const Graph graph =
-      Translate(problem, rules, std::nullopt, ForbiddenCosts::kBan, budget)
-          ->graph;
-  Domains domains(graph);
-  const bool consistent = domains.PropagateBans(budget);
-  Plan smallest;
-  std::vector<int> labels;
-  for (int node = 0; node < problem.node_count(); ++node) {
-    domains.List(node, labels);
-    if (labels.empty()) {
-      return absl::StrCat("no strategy of node ", node,
-                          " goes with what its neighbours may take");
-    }
-    smallest.push_back(std::ranges::min(
-        labels, {}, [&](int label) { return problem.usages(node)[label]; }));
-  }
-  return consistent ? ExplainOverflow(problem, rules, smallest, limit) : "";
-}
-
 }  // namespace
 
 std::string ExplainNoStrategy(const Problem& problem, const Rules& rules,
@@ -79,10 +54,7 @@ std::string ExplainNoStrategy(const Problem& problem, const Rules& rules,
 std::string ExplainOverflow(const Problem& problem, const Rules& rules,
                             const Plan& smallest, std::optional<Total> limit) {
   if (!limit || rules.overbudget_cost) return "";
-  UsageStep peak;
-  for (const UsageStep& step : UsageProfile(problem, smallest)) {
-    if (step.usage > peak.usage) peak = step;
-  }
+  const problem::UsageStep peak = problem::Peak(problem, smallest);
   if (peak.usage <= *limit) return "";
   if (peak.usage == 0) return "the limit is negative, and usage starts at 0";
 
@@ -116,16 +88,29 @@ std::string ExplainOverflow(const Problem& problem, const Rules& rules,
   return text.str();
 }
 
-std::string ExplainBans(const Problem& problem, const Rules& rules,
-                        std::optional<Total> limit) {
+std::string ExplainBans(const Problem& /*problem*/, const Rules& rules,
+                        std::optional<Total> /*limit*/) {
   std::string text =
       "every plan that fits chooses a forbidden cost, which strict bans";
   if (const std::vector<std::string> names = NameRules(rules, std::nullopt);
       !names.empty()) {
     absl::StrAppend(&text, ", given ", absl::StrJoin(names, ", "));
   }
-  const std::string detail = ExplainPropagation(problem, rules, limit);
-  return detail.empty() ? text : absl::StrCat(text, ": ", detail);
+  return text;
+}
+
+std::string solver::ExplainInfeasibility(const problem::CheckedProblem& checked,
+                                         const ExplainTools& /*tools*/) {
+  const Problem& problem = checked.problem();
+  const Plan smallest = checked.SmallestPlan();
+  for (int node = 0; node < problem.node_count(); ++node) {
+    if (smallest[node] != kUndecided) continue;
+    return ExplainNoStrategy(problem, checked.rules(), node);
+  }
+  return checked.PlainlyInfeasible()
+             ? ExplainOverflow(problem, checked.rules(), smallest,
+                               checked.usage_limit())
+             : ExplainBans(problem, checked.rules(), checked.usage_limit());
 }
 
 }  // namespace shardlens
