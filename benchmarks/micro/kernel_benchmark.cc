@@ -14,19 +14,19 @@
 #include "solver/graph/translate.h"
 #include "solver/polish/eliminator.h"
 #include "solver/reduce/reduce.h"
-#include "solver/relax/layout.h"
+#include "solver/relax/packed_graph.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 void Sweep(benchmark::State& state, const Graph* graph, const Kernels* kernels,
            float temperature) {
   Budget budget;
-  Layout layout{Domains(*graph), Duals(*graph), budget};
+  PackedGraph packed{Domains(*graph), Duals(*graph), budget};
   for ([[maybe_unused]] auto iteration : state) {
-    benchmark::DoNotOptimize(kernels->sweep(layout.network, temperature, true));
+    benchmark::DoNotOptimize(kernels->sweep(packed.network, temperature, true));
     benchmark::DoNotOptimize(
-        kernels->sweep(layout.network, temperature, false));
+        kernels->sweep(packed.network, temperature, false));
   }
   state.SetItemsProcessed(state.iterations() * 2 * graph->total_cells());
 }
@@ -36,16 +36,16 @@ void Eliminate(benchmark::State& state, const Graph* graph,
                const Kernels* kernels) {
   constexpr int kMaxBits = 9;
   std::vector<Variable> variables;
-  for (int node = 0; node < graph->node_count(); ++node) {
+  for (const NodeId node : graph->nodes()) {
     Variable& variable = variables.emplace_back(Variable{
         .node = node, .count = std::min(kLanes, graph->label_count(node))});
-    for (int i = 0; i < variable.count; ++i) variable.labels[i] = i;
+    for (int i = 0; i < variable.count; ++i) variable.labels[i] = Label(i);
   }
   Budget budget;
   base::Random random(1);
   EliminationOrder(*graph).Arrange(variables, kMaxBits, random, budget);
   Eliminator eliminator(*graph, *kernels);
-  const Labels labels(graph->node_count());
+  const Labeling labels(graph->node_count());
   for ([[maybe_unused]] auto iteration : state) {
     benchmark::DoNotOptimize(eliminator.Solve(variables, labels, budget));
   }
@@ -53,8 +53,9 @@ void Eliminate(benchmark::State& state, const Graph* graph,
 
 std::optional<Reduced> ReduceProblem(const Problem& problem) {
   Budget budget;
-  const std::optional<Translation> translation = Translate(
-      problem, {}, problem.usage_limit(), ForbiddenCosts::kAvoid, budget);
+  const std::optional<Translation> translation =
+      Translate(*problem::CheckedProblem::Make(problem, {}),
+                ForbiddenCosts::kAvoid, budget);
   return Reduce(Domains(translation->graph), {}, budget);
 }
 
@@ -71,7 +72,7 @@ void Register(const Graph* graph) {
 }
 
 }  // namespace
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
@@ -85,13 +86,13 @@ int main(int argc, char** argv) {
     std::cerr << problem.status().message() << "\n";
     return 2;
   }
-  const std::optional<shardlens::Reduced> reduced =
-      shardlens::ReduceProblem(*problem);
+  const std::optional<shardlens::solver::Reduced> reduced =
+      shardlens::solver::ReduceProblem(*problem);
   if (!reduced) {
     std::cerr << "no plan avoids the forbidden costs\n";
     return 2;
   }
-  shardlens::Register(&reduced->graph);
+  shardlens::solver::Register(&reduced->graph);
   benchmark::SetDefaultTimeUnit(benchmark::kMicrosecond);
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

@@ -3,11 +3,10 @@
 #include <utility>
 #include <vector>
 
-#include "problem/rules.h"
 #include "shardlens/evaluate.h"
 #include "solver/graph/translate.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 std::optional<Total> BruteForce(const Example& example) {
   std::optional<Total> best;
@@ -26,22 +25,22 @@ std::optional<Total> BruteForce(const Example& example) {
 }
 
 void ForEachPlan(const Domains& domains,
-                 const std::function<void(const Labels&)>& visit) {
+                 const std::function<void(const Labeling&)>& visit) {
   const Graph& graph = domains.graph();
-  Labels labels(graph.node_count());
-  const std::function<void(int)> extend = [&](int node) {
+  Labeling labels(graph.node_count());
+  const std::function<void(NodeId)> extend = [&](NodeId node) {
     if (node == graph.node_count()) return visit(labels);
-    for (labels[node] = 0; labels[node] < graph.label_count(node);
-         ++labels[node]) {
-      if (domains.Has(node, labels[node])) extend(node + 1);
+    for (const Label label : graph.labels(node)) {
+      labels[node] = label;
+      if (domains.Has(node, label)) extend(NodeId(node + 1));
     }
   };
-  extend(0);
+  extend(NodeId(0));
 }
 
 std::optional<Wide> BruteForce(const Domains& domains) {
   std::optional<Wide> best;
-  ForEachPlan(domains, [&](const Labels& labels) {
+  ForEachPlan(domains, [&](const Labeling& labels) {
     const std::optional<Wide> cost = domains.graph().Cost(labels);
     if (cost && (!best || *cost < *best)) best = cost;
   });
@@ -49,11 +48,10 @@ std::optional<Wide> BruteForce(const Domains& domains) {
 }
 
 Graph BannedGraph(const Example& example) {
-  const std::optional<Total> limit =
-      CheckRules(example.problem, example.rules).value();
   Budget budget;
-  return Translate(example.problem, example.rules, limit, ForbiddenCosts::kBan,
-                   budget)
+  return Translate(problem::CheckedProblem::Make(example.problem, example.rules)
+                       .value(),
+                   ForbiddenCosts::kBan, budget)
       ->graph;
 }
 
@@ -68,4 +66,4 @@ std::optional<Graph> NormalGraph(const Example& example) {
   return std::move(reduced->graph);
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -10,14 +10,14 @@
 #include "solver/reduce/reduce.h"
 #include "support/random_problem.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 // None if no plan is valid.
 std::optional<Total> BruteForce(const Example& example);
 std::optional<Wide> BruteForce(const Domains& domains);
 
 void ForEachPlan(const Domains& domains,
-                 const std::function<void(const Labels&)>& visit);
+                 const std::function<void(const Labeling&)>& visit);
 
 // The example's graph, with forbidden costs as bans.
 Graph BannedGraph(const Example& example);
@@ -25,6 +25,6 @@ Graph BannedGraph(const Example& example);
 // if propagation shows it to have no plan.
 std::optional<Graph> NormalGraph(const Example& example);
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SUPPORT_BRUTE_FORCE_H_

@@ -9,7 +9,7 @@
 #include "solver/relax/certificate.h"
 #include "solver/relax/relaxation.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 constexpr size_t kMaxRankToDive = 64;
@@ -40,7 +40,7 @@ std::vector<double> MovePrices(const Graph& from,
 
 // Whether both sides still have a label.
 bool Cuts(const Dichotomy& dichotomy, const Domains& domains) {
-  const auto inside = std::ranges::count_if(dichotomy.inside, [&](int label) {
+  const auto inside = std::ranges::count_if(dichotomy.inside, [&](Label label) {
     return domains.Has(dichotomy.node, label);
   });
   return inside > 0 && inside < domains.size(dichotomy.node);
@@ -59,8 +59,8 @@ struct BranchAndBound::Subproblem {
            2 * int64_t{graph.total_labels()} + (reduced ? 8 * shared : 0);
   }
 
-  Labels ToRoot(const Labels& labels) const {
-    return reduced ? reduced->lift.ToOld(labels) : labels;
+  Labeling ToRoot(const Labeling& labels) const {
+    return reduced ? reduced->postsolve.ToOld(labels) : labels;
   }
 
   // Null while the graph is the root's.
@@ -72,7 +72,7 @@ struct BranchAndBound::Subproblem {
   std::vector<Dichotomy> dichotomies = {};
 };
 
-BranchAndBound::BranchAndBound(const Root& root, int64_t most_bytes,
+BranchAndBound::BranchAndBound(const RootRelaxation& root, int64_t most_bytes,
                                const Techniques& techniques,
                                base::Random& random, Budget& budget)
     : techniques_(techniques),
@@ -115,7 +115,7 @@ double BranchAndBound::Temperature(const Subproblem& subproblem) const {
 }
 
 void BranchAndBound::Consider(const Subproblem& subproblem,
-                              const Labels& labels) {
+                              const Labeling& labels) {
   const Graph& graph = subproblem.domains.graph();
   const std::optional<Wide> cost = graph.Cost(labels);
   budget_.Spend(10 * (int64_t{graph.edge_count()} + graph.time_count() +
@@ -131,7 +131,7 @@ bool BranchAndBound::Shrink(Subproblem& subproblem) {
       Reduce(subproblem.domains, techniques_, budget_);
   if (!smaller) return budget_.stopped();
   if (subproblem.reduced)
-    smaller->lift = subproblem.reduced->lift.Then(smaller->lift);
+    smaller->postsolve = subproblem.reduced->postsolve.Then(smaller->postsolve);
   auto reduced = std::make_shared<const Reduced>(std::move(*smaller));
   Duals duals(reduced->graph);
   duals.prices = MovePrices(subproblem.domains.graph(), subproblem.duals.prices,
@@ -150,13 +150,12 @@ bool BranchAndBound::Shrink(Subproblem& subproblem) {
 }
 
 // Tightens the bound and the domains. Null if no better plan is left in them.
-BranchAndBound::SubproblemPtr BranchAndBound::Evaluate(
-    SubproblemPtr subproblem) {
+BranchAndBound::SubproblemPtr BranchAndBound::Bound(SubproblemPtr subproblem) {
   Domains& domains = subproblem->domains;
   if (IsHopeless(subproblem->bound) || !domains.Propagate(budget_))
     return nullptr;
   if (domains.IsDecided()) {
-    Consider(*subproblem, domains.FirstLabels());
+    Consider(*subproblem, domains.FirstLabeling());
     return nullptr;
   }
   if (budget_.stopped()) return subproblem;
@@ -165,8 +164,8 @@ BranchAndBound::SubproblemPtr BranchAndBound::Evaluate(
   relaxation.Anneal(2 * temperature, temperature, kRounds);
   relaxation.Store(subproblem->duals);
   Consider(*subproblem,
-           Rounding(domains, relaxation.layout(), budget_).Finish(random_));
-  subproblem->dichotomies = ProposeDichotomies(relaxation.layout(), budget_);
+           Rounding(domains, relaxation.packed(), budget_).Finish(random_));
+  subproblem->dichotomies = ProposeDichotomies(relaxation.packed(), budget_);
 
   // Children start from the smooth duals; only the certificate gets sharp ones.
   relaxation.Anneal(temperature, temperature / 10, kCertifyingRounds);
@@ -176,7 +175,7 @@ BranchAndBound::SubproblemPtr BranchAndBound::Evaluate(
   const Certificate certificate = Certify(domains, sharp, budget_);
   subproblem->bound = std::max(subproblem->bound, certificate.bound);
   if (IsHopeless(subproblem->bound)) return nullptr;
-  if (cutoff_) DropHopeless(certificate, *cutoff_, domains);
+  if (cutoff_) FixByReducedCost(certificate, *cutoff_, domains);
   if (!domains.Propagate(budget_)) return nullptr;
   std::erase_if(subproblem->dichotomies, [&](const Dichotomy& dichotomy) {
     return !Cuts(dichotomy, domains);
@@ -189,13 +188,12 @@ BranchAndBound::SubproblemPtr BranchAndBound::Child(const Subproblem& parent,
                                                     bool inside) {
   auto child = std::make_unique<Subproblem>(
       Subproblem{parent.reduced, parent.domains, parent.duals, parent.bound});
-  const int node = dichotomy.node;
-  for (int label = 0; label < parent.domains.graph().label_count(node);
-       ++label) {
+  const NodeId node = dichotomy.node;
+  for (const Label label : parent.domains.graph().labels(node)) {
     if (std::ranges::binary_search(dichotomy.inside, label) != inside)
       child->domains.Drop(node, label);
   }
-  return Evaluate(std::move(child));
+  return Bound(std::move(child));
 }
 
 // Strong branching: tries the cuts, and keeps the one whose two sides have the
@@ -231,13 +229,13 @@ void BranchAndBound::Step(std::optional<Wide> cutoff) {
     return;
   }
   if (subproblem->dichotomies.empty()) {
-    Push(Evaluate(std::move(subproblem)));
+    Push(Bound(std::move(subproblem)));
   } else {
     Branch(*subproblem);
   }
 }
 
-Labels BranchAndBound::DiveBelow(const DiveStyle& style) {
+Labeling BranchAndBound::DiveBelow(const DiveStyle& style) {
   const auto ranks =
       static_cast<double>(std::min(open_.size(), kMaxRankToDive));
   const auto rank = static_cast<int>(random_.LogUniform(1, ranks + 0.5)) - 1;
@@ -247,4 +245,4 @@ Labels BranchAndBound::DiveBelow(const DiveStyle& style) {
       Dive(subproblem.domains, style, techniques_, duals, random_, budget_));
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

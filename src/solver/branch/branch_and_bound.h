@@ -14,17 +14,17 @@
 #include "base/random.h"
 #include "solver/branch/dichotomy.h"
 #include "solver/dive/dive.h"
-#include "solver/dive/root.h"
+#include "solver/dive/root_relaxation.h"
 #include "solver/graph/budget.h"
 #include "solver/graph/techniques.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 class BranchAndBound {
  public:
   // Searches the root's promising labels, which must not be exhausted. Goes
   // depth first while the open subproblems take more than about `most_bytes`.
-  BranchAndBound(const Root& root, int64_t most_bytes,
+  BranchAndBound(const RootRelaxation& root, int64_t most_bytes,
                  const Techniques& techniques, base::Random& random,
                  Budget& budget);
   ~BranchAndBound();
@@ -32,9 +32,9 @@ class BranchAndBound {
   // Branches once, looking only for plans that cost less than `cutoff`.
   void Step(std::optional<Wide> cutoff);
   // A plan from a dive in one of the most promising open subproblems.
-  Labels DiveBelow(const DiveStyle& style);
+  Labeling DiveBelow(const DiveStyle& style);
   // The cheapest valid plan that `Step` has found since the last call.
-  std::optional<Labels> TakeFound() { return std::exchange(found_, {}); }
+  std::optional<Labeling> TakeFound() { return std::exchange(found_, {}); }
 
   // No plan is left that beats the cutoffs and the plans found. The other
   // methods, except `TakeFound`, need an unfinished search.
@@ -50,9 +50,9 @@ class BranchAndBound {
   SubproblemPtr Pop();
   bool IsHopeless(Wide bound) const { return cutoff_ && bound >= *cutoff_; }
   double Temperature(const Subproblem& subproblem) const;
-  void Consider(const Subproblem& subproblem, const Labels& labels);
+  void Consider(const Subproblem& subproblem, const Labeling& labels);
   bool Shrink(Subproblem& subproblem);
-  SubproblemPtr Evaluate(SubproblemPtr subproblem);
+  SubproblemPtr Bound(SubproblemPtr subproblem);
   SubproblemPtr Child(const Subproblem& parent, const Dichotomy& dichotomy,
                       bool inside);
   void Branch(const Subproblem& parent);
@@ -64,7 +64,7 @@ class BranchAndBound {
   double warm_temperature_;
   double total_scale_;
   std::optional<Wide> cutoff_;
-  std::optional<Labels> found_;
+  std::optional<Labeling> found_;
   // By bound, then by age, youngest first.
   std::map<std::pair<Wide, int64_t>, SubproblemPtr> open_;
   // The same keys by age, for going depth first when memory is short.
@@ -73,6 +73,6 @@ class BranchAndBound {
   int64_t open_bytes_ = 0;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_BRANCH_BRANCH_AND_BOUND_H_

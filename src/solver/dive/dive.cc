@@ -7,11 +7,11 @@
 #include <utility>
 #include <vector>
 
-#include "solver/dive/doubt.h"
+#include "solver/dive/fractionality.h"
 #include "solver/dive/rounding.h"
 #include "solver/relax/relaxation.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 // A stage relaxes in spells of this many rounds, until the last rounds of one
@@ -22,13 +22,13 @@ constexpr double kSettled = 0.05;
 // A marginal below this counts as none.
 constexpr double kNegligible = 0.02;
 // Beyond this, a more even split does not make a node more urgent.
-constexpr double kFullDoubt = 0.3;
+constexpr double kFullyFractional = 0.3;
 constexpr double kBatchGrowth = 1.6;
 constexpr double kBatchShrinkage = 4;
 // After each retreat, so that a hard dive still ends.
 constexpr double kToleranceGrowth = 1.1;
-// Batches of this size are past deciding the layout.
-constexpr double kLayoutBatch = 16;
+// Batches of this size are past deciding the hubs.
+constexpr double kHubBatch = 16;
 
 // A point of the dive, with its relaxation settled.
 struct Stage {
@@ -62,47 +62,48 @@ class Diver {
         tolerance_(style.tolerance),
         draws_(style.draws) {}
 
-  Labels Run(const Domains& domains, Duals& duals) {
+  Labeling Run(const Domains& domains, Duals& duals) {
     const double cutoff = style_.cutoff - ToDouble(domains.graph().offset());
     stage_ =
         std::make_unique<Stage>(domains, duals, style_, techniques_, budget_);
-    const size_t sites = layout().nodes.size();
-    bool deciding_layout = true;
+    const size_t sites = packed().nodes.size();
+    // The polisher needs duals from a stage that still saw most of the graph.
+    bool deciding_hubs = true;
     do {
-      deciding_layout &=
-          batch_ < kLayoutBatch && 2 * layout().nodes.size() >= sites;
-      if (deciding_layout) duals = stage_->duals;
+      deciding_hubs &= batch_ < kHubBatch && 2 * packed().nodes.size() >= sites;
+      if (deciding_hubs) duals = stage_->duals;
     } while (stage_->relaxation.value() < cutoff && Advance());
-    return Rounding(stage_->domains, layout(), budget_).Finish(random_);
+    return Rounding(stage_->domains, packed(), budget_).Finish(random_);
   }
 
  private:
-  const Layout& layout() const { return stage_->relaxation.layout(); }
+  const PackedGraph& packed() const { return stage_->relaxation.packed(); }
 
   // The undecided sites, most influential first.
   std::vector<int> RankSites() {
     std::vector<std::pair<double, int>> scores;
-    for (int s = 0; s < std::ssize(layout().nodes); ++s) {
-      const Site& site = layout().network.sites[s];
-      const Doubt doubt = FindDoubt(layout(), site);
-      if (doubt.spread < kNegligible) continue;
+    for (int s = 0; s < std::ssize(packed().nodes); ++s) {
+      const Site& site = packed().network.sites[s];
+      const Fractionality fractionality = FindFractionality(packed(), site);
+      if (fractionality.spread < kNegligible) continue;
       const double score =
-          style_.memory_weight * doubt.charge_spread / style_.temperature +
-          site.degree * std::min(doubt.spread, kFullDoubt);
+          style_.memory_weight * fractionality.charge_spread /
+              style_.temperature +
+          site.degree * std::min(fractionality.spread, kFullyFractional);
       scores.emplace_back(-score * (1 + 0.3 * random_.Uniform()), s);
     }
     std::ranges::sort(scores);
     std::vector<int> sites(scores.size());
     std::ranges::transform(scores, sites.begin(),
                            &std::pair<double, int>::second);
-    budget_.Spend(120 * std::ssize(layout().nodes));
+    budget_.Spend(120 * std::ssize(packed().nodes));
     return sites;
   }
 
   // The domains less the unlikely labels that do not fit one vector. That makes
   // sweeps about twice as quick, and polishing can bring any of them back.
   Domains Trimmed() {
-    const Network& network = layout().network;
+    const Network& network = packed().network;
     Domains domains = stage_->domains;
     std::vector<int> lanes;
     for (size_t s = 0; s < network.sites.size(); ++s) {
@@ -115,11 +116,11 @@ class Diver {
       });
       for (const int lane : std::span(lanes).subspan(kLanes)) {
         if (network.marginals[lane] < kNegligible)
-          domains.Drop(layout().nodes[s], layout().labels[lane]);
+          domains.Drop(packed().nodes[s], packed().labels[lane]);
       }
       budget_.Spend(25 * int64_t{site.labels});
     }
-    return domains.PropagateBans(budget_) ? domains : stage_->domains;
+    return domains.EnforceArcConsistency(budget_) ? domains : stage_->domains;
   }
 
   // Null if propagation finds a contradiction.
@@ -127,7 +128,7 @@ class Diver {
     Domains fitting = domains;
     if (fitting.Propagate(budget_)) {
       domains = std::move(fitting);
-    } else if (!overflowing_ || !domains.PropagateBans(budget_)) {
+    } else if (!overflowing_ || !domains.EnforceArcConsistency(budget_)) {
       return nullptr;
     }
     return std::make_unique<Stage>(std::move(domains), stage_->duals, style_,
@@ -140,11 +141,11 @@ class Diver {
   }
 
   Domains FixBatch(Domains domains, std::span<const int> sites) {
-    Rounding rounding(stage_->domains, layout(), budget_);
+    Rounding rounding(stage_->domains, packed(), budget_);
     for (const int site : sites) {
       const double temperature = draws_-- > 0 ? style_.temperature : 0;
       last_label_ = rounding.Choose(site, temperature, random_);
-      domains.Fix(layout().nodes[site], last_label_);
+      domains.Fix(packed().nodes[site], last_label_);
     }
     return domains;
   }
@@ -168,14 +169,14 @@ class Diver {
       }
       tolerance_ *= kToleranceGrowth;
       if (batch_ < 2)
-        return Reconsider(domains, layout().nodes[sites[0]], std::move(next));
+        return Reconsider(domains, packed().nodes[sites[0]], std::move(next));
       batch_ /= kBatchShrinkage;
     }
     return false;
   }
 
   // One node's label was dear, and led to `with`; tries without that label.
-  bool Reconsider(Domains domains, int node, std::unique_ptr<Stage> with) {
+  bool Reconsider(Domains domains, NodeId node, std::unique_ptr<Stage> with) {
     domains.Drop(node, last_label_);
     std::unique_ptr<Stage> without = Descend(std::move(domains));
     // Dropping a label decides less than fixing one, so it must be well ahead.
@@ -193,7 +194,7 @@ class Diver {
   double batch_ = 1;
   double tolerance_;
   int draws_;
-  int last_label_ = 0;
+  Label last_label_;
   bool first_ = true;
   // Set at a dead end: from there on only bans must hold.
   bool overflowing_ = false;
@@ -201,10 +202,10 @@ class Diver {
 
 }  // namespace
 
-Labels Dive(const Domains& domains, const DiveStyle& style,
-            const Techniques& techniques, Duals& duals, base::Random& random,
-            Budget& budget) {
+Labeling Dive(const Domains& domains, const DiveStyle& style,
+              const Techniques& techniques, Duals& duals, base::Random& random,
+              Budget& budget) {
   return Diver(style, techniques, random, budget).Run(domains, duals);
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -1,6 +1,6 @@
-// A dive turns the relaxation into a plan. Mirror-image layouts split the
-// marginals evenly, so rounding all nodes at once mixes them. Instead the most
-// influential undecided nodes are fixed first, in growing batches, and the
+// A dive (Berthold, 2006) turns the relaxation into a plan. Mirror images split
+// the marginals evenly, so rounding all nodes at once mixes them. Instead the
+// most influential undecided nodes are fixed first, in growing batches, and the
 // relaxation settles after each batch. A batch that makes its bound jump is
 // taken back.
 
@@ -15,7 +15,7 @@
 #include "solver/graph/techniques.h"
 #include "solver/relax/duals.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 struct DiveStyle {
   // In units of cost. Best the one at which the starting duals have settled.
@@ -32,11 +32,11 @@ struct DiveStyle {
 
 // The plan may overflow, and make banned choices, if the dive runs into a dead
 // end or out of budget. `duals` is the starting point, and ends as it was once
-// the layout had been decided. Bans must have been propagated.
-Labels Dive(const Domains& domains, const DiveStyle& style,
-            const Techniques& techniques, Duals& duals, base::Random& random,
-            Budget& budget);
+// the hubs had been decided. `domains` must be arc consistent.
+Labeling Dive(const Domains& domains, const DiveStyle& style,
+              const Techniques& techniques, Duals& duals, base::Random& random,
+              Budget& budget);
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_DIVE_DIVE_H_

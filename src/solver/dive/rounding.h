@@ -8,31 +8,31 @@
 #include "base/random.h"
 #include "solver/graph/budget.h"
 #include "solver/graph/domains.h"
-#include "solver/relax/layout.h"
+#include "solver/relax/packed_graph.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 // Each choice takes the earlier ones into account: for a neighbour that has
 // chosen, its table stands in for its message.
 class Rounding {
  public:
-  // `domains` are those that `layout` was made from.
-  Rounding(const Domains& domains, const Layout& layout, Budget& budget);
+  // `domains` are those that `packed` was made from.
+  Rounding(const Domains& domains, const PackedGraph& packed, Budget& budget);
 
   // The best label, or with a positive temperature, a draw.
-  int Choose(int site, double temperature, base::Random& random);
+  Label Choose(int site, double temperature, base::Random& random);
   // Chooses for the remaining sites; returns a label for every node.
-  Labels Finish(base::Random& random) &&;
+  Labeling Finish(base::Random& random) &&;
 
  private:
   const Graph& graph_;
-  const Layout& layout_;
+  const PackedGraph& packed_;
   Budget& budget_;
   // -1 where the choice is still open.
-  Labels labels_;
+  Labeling labels_;
   std::vector<double> scores_;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_DIVE_ROUNDING_H_

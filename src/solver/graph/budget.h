@@ -1,5 +1,5 @@
-// Counted work. Every decision of the solver depends on ticks, never on the
-// clock, so that a run can be replayed; the clock only stops it.
+// Counted work. The search decides by ticks, so that a run can be replayed.
+// Only the `Terminator` reads the clock.
 
 #ifndef SHARDLENS_SOLVER_GRAPH_BUDGET_H_
 #define SHARDLENS_SOLVER_GRAPH_BUDGET_H_
@@ -8,7 +8,7 @@
 #include <functional>
 #include <utility>
 
-namespace shardlens {
+namespace shardlens::solver {
 
 // A tick is about a nanosecond of one core.
 inline constexpr int64_t kTicksPerMillisecond = 1'000'000;
@@ -24,6 +24,8 @@ class Budget {
   Budget() = default;
   explicit Budget(Poll poll) : poll_(std::move(poll)) {}
 
+  // Polls now and then. A worker's poll may wait at a barrier for the others,
+  // so never spend while holding a lock.
   void Spend(int64_t ticks) {
     spent_ += ticks;
     if (spent_ < next_poll_ || stopped_) return;
@@ -46,6 +48,6 @@ class Budget {
   bool stopped_ = false;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_GRAPH_BUDGET_H_

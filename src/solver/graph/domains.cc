@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <numeric>
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 // Constant-time minima of ranges of a fixed array.
@@ -40,37 +41,38 @@ Domains::Domains(const Graph& graph)
       total_size_(graph.total_labels()),
       changed_(graph.node_count()),
       is_changed_(graph.node_count(), 1) {
-  std::iota(changed_.begin(), changed_.end(), 0);
-  for (int node = 0; node < graph.node_count(); ++node) {
+  std::iota(changed_.begin(), changed_.end(), NodeId{0});
+  for (const NodeId node : graph.nodes()) {
     sizes_[node] = graph.label_count(node);
-    for (int label = 0; label < graph.label_count(node); ++label) {
+    for (const Label label : graph.labels(node)) {
       if (IsBanned(graph.costs(node)[label])) Drop(node, label);
     }
   }
 }
 
-int Domains::First(int node) const {
-  int label = 0;
+Label Domains::First(NodeId node) const {
+  assert(size(node) > 0);
+  Label label{0};
   while (!Has(node, label)) ++label;
   return label;
 }
 
-Labels Domains::FirstLabels() const {
-  Labels labels(graph_->node_count());
-  for (int node = 0; node < graph_->node_count(); ++node) {
+Labeling Domains::FirstLabeling() const {
+  Labeling labels(graph_->node_count());
+  for (const NodeId node : graph_->nodes()) {
     labels[node] = First(node);
   }
   return labels;
 }
 
-void Domains::List(int node, std::vector<int>& labels) const {
+void Domains::List(NodeId node, std::vector<Label>& labels) const {
   labels.clear();
-  for (int label = 0; label < graph_->label_count(node); ++label) {
+  for (const Label label : graph_->labels(node)) {
     if (Has(node, label)) labels.push_back(label);
   }
 }
 
-void Domains::Drop(int node, int label) {
+void Domains::Drop(NodeId node, Label label) {
   if (!Has(node, label)) return;
   live_[graph_->first_label(node) + label] = 0;
   --total_size_;
@@ -79,16 +81,16 @@ void Domains::Drop(int node, int label) {
   is_changed_[node] = 1;
 }
 
-void Domains::Fix(int node, int label) {
-  for (int other = 0; other < graph_->label_count(node); ++other) {
+void Domains::Fix(NodeId node, Label label) {
+  for (const Label other : graph_->labels(node)) {
     if (other != label) Drop(node, other);
   }
 }
 
 void Domains::DropUnsupported(const Arc& arc,
-                              const std::vector<int>& own_labels) {
+                              const std::vector<Label>& own_labels) {
   const Arc& back = graph_->reverse(arc);
-  for (int label = 0; label < graph_->label_count(arc.other); ++label) {
+  for (const Label label : graph_->labels(arc.other)) {
     if (!Has(arc.other, label)) continue;
     const float* row = back.Row(label);
     const auto allowed = [row](int own) { return row[own] < kHuge; };
@@ -96,10 +98,10 @@ void Domains::DropUnsupported(const Arc& arc,
   }
 }
 
-bool Domains::PropagateBans(Budget& budget) {
-  std::vector<int> labels;
+bool Domains::EnforceArcConsistency(Budget& budget) {
+  std::vector<Label> labels;
   while (!changed_.empty() && !wiped_out_) {
-    const int node = changed_.back();
+    const NodeId node = changed_.back();
     changed_.pop_back();
     is_changed_[node] = 0;
     labels.clear();
@@ -115,10 +117,10 @@ bool Domains::PropagateBans(Budget& budget) {
   return !wiped_out_;
 }
 
-Wide Domains::LeastUsage(int node, const Segment& segment) const {
+Wide Domains::LeastUsage(NodeId node, const Segment& segment) const {
   const Wide* usages = graph_->usages(segment);
   Wide least = kBanned;
-  for (int label = 0; label < graph_->label_count(node); ++label) {
+  for (const Label label : graph_->labels(node)) {
     if (Has(node, label)) least = std::min(least, usages[label]);
   }
   return least;
@@ -132,7 +134,7 @@ bool Domains::PropagateMemory(Budget& budget) {
   std::vector<Wide> least;
   least.reserve(graph.data().segments.size());
   std::vector<Wide> slack(graph.time_count() + 1);
-  for (int node = 0; node < graph.node_count(); ++node) {
+  for (const NodeId node : graph.nodes()) {
     for (const Segment& segment : graph.segments(node)) {
       least.push_back(LeastUsage(node, segment));
       slack[segment.begin] -= least.back();
@@ -147,12 +149,12 @@ bool Domains::PropagateMemory(Budget& budget) {
 
   const RangeMinimum least_slack(std::move(slack));
   auto next_least = least.begin();
-  for (int node = 0; node < graph.node_count() && !wiped_out_; ++node) {
+  for (NodeId node{0}; node < graph.node_count() && !wiped_out_; ++node) {
     for (const Segment& segment : graph.segments(node)) {
       const Wide floor = *next_least++;
       if (size(node) == 1) continue;
       const Wide room = floor + least_slack.Of(segment.begin, segment.end);
-      for (int label = 0; label < graph.label_count(node); ++label) {
+      for (const Label label : graph.labels(node)) {
         if (graph.usages(segment)[label] > room) Drop(node, label);
       }
     }
@@ -162,9 +164,10 @@ bool Domains::PropagateMemory(Budget& budget) {
 
 bool Domains::Propagate(Budget& budget) {
   do {
-    if (!PropagateBans(budget) || !PropagateMemory(budget)) return false;
+    if (!EnforceArcConsistency(budget) || !PropagateMemory(budget))
+      return false;
   } while (!changed_.empty() && !budget.stopped());
-  return PropagateBans(budget);
+  return EnforceArcConsistency(budget);
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

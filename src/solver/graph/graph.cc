@@ -1,10 +1,11 @@
 #include "solver/graph/graph.h"
 
 #include <algorithm>
+#include <cassert>
 #include <numeric>
 #include <utility>
 
-namespace shardlens {
+namespace shardlens::solver {
 
 void GraphData::AddNode(std::span<const Wide> label_costs) {
   costs.insert(costs.end(), label_costs.begin(), label_costs.end());
@@ -14,6 +15,7 @@ void GraphData::AddNode(std::span<const Wide> label_costs) {
 
 void GraphData::AddSegment(int begin, int end,
                            std::span<const Wide> label_usages) {
+  assert(begin < end);
   segments.push_back({begin, end, static_cast<int64_t>(usages.size())});
   usages.insert(usages.end(), label_usages.begin(), label_usages.end());
   ++first_segment.back();
@@ -33,7 +35,10 @@ Graph::Graph(GraphData data)
   std::partial_sum(first_arc_.begin(), first_arc_.end(), first_arc_.begin());
   std::vector<int> next = first_arc_;
   for (const Edge& edge : data_.edges) {
-    const Table& table = *edge.table;
+    const CostTable& table = *edge.table;
+    assert(edge.row_node != edge.column_node &&
+           table.rows == label_count(edge.row_node) &&
+           table.columns == label_count(edge.column_node));
     const int from_row = next[edge.row_node]++;
     const int from_column = next[edge.column_node]++;
     arcs_[from_row] = {.table = &table,
@@ -57,9 +62,23 @@ Graph::Graph(GraphData data)
   }
 }
 
-std::vector<Wide> Graph::Slack(const Labels& labels) const {
+bool Graph::IsInNormalForm() const {
+  const auto negative = [](Wide value) { return value < 0; };
+  for (const NodeId node : nodes()) {
+    if (std::ranges::adjacent_find(arcs(node), {}, &Arc::other) !=
+        arcs(node).end())
+      return false;
+  }
+  return std::ranges::none_of(data_.costs, negative) &&
+         std::ranges::none_of(data_.usages, negative) &&
+         std::ranges::none_of(data_.edges, [&](const Edge& edge) {
+           return std::ranges::any_of(edge.table->cells, negative);
+         });
+}
+
+std::vector<Wide> Graph::Slack(const Labeling& labels) const {
   std::vector<Wide> change(time_count() + 1);
-  for (int node = 0; node < node_count(); ++node) {
+  for (const NodeId node : nodes()) {
     for (const Segment& segment : segments(node)) {
       change[segment.begin] += usages(segment)[labels[node]];
       change[segment.end] -= usages(segment)[labels[node]];
@@ -74,9 +93,9 @@ std::vector<Wide> Graph::Slack(const Labels& labels) const {
   return slack;
 }
 
-std::optional<Wide> Graph::Cost(const Labels& labels) const {
+std::optional<Wide> Graph::Cost(const Labeling& labels) const {
   Wide cost = 0;
-  for (int node = 0; node < node_count(); ++node) {
+  for (const NodeId node : nodes()) {
     cost = AddCosts(cost, costs(node)[labels[node]]);
     for (const Arc& arc : arcs(node)) {
       if (arc.other < node) continue;
@@ -89,4 +108,4 @@ std::optional<Wide> Graph::Cost(const Labels& labels) const {
   return offset() + cost + overflow * overflow_cost().value_or(0);
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -12,18 +12,22 @@
 #include <span>
 #include <vector>
 
-#include "solver/graph/table.h"
+#include "base/index.h"
+#include "solver/graph/cost_table.h"
 #include "solver/graph/wide.h"
 
-namespace shardlens {
+namespace shardlens::solver {
+
+using NodeId = base::Index<struct NodeTag>;
+using Label = base::Index<struct LabelTag>;
 
 // One label per node of a graph.
-using Labels = std::vector<int>;
+using Labeling = std::vector<Label>;
 
 struct Edge {
-  int row_node;
-  int column_node;
-  TablePtr table;
+  NodeId row_node;
+  NodeId column_node;
+  CostTablePtr table;
 };
 
 // A node's usage is constant over the time points [begin, end). The segments
@@ -58,20 +62,20 @@ struct GraphData {
 
 // An edge, seen from one of its nodes.
 struct Arc {
-  Wide Cost(int own_label, int other_label) const {
+  Wide Cost(Label own_label, Label other_label) const {
     return table->cells[int64_t{own_label} * own_step +
                         int64_t{other_label} * other_step];
   }
   // The steering costs of `own_label`, over the other node's labels.
-  const float* Row(int own_label) const {
+  const float* Row(Label own_label) const {
     return rows + int64_t{own_label} * row_width;
   }
 
-  const Table* table;
+  const CostTable* table;
   const float* rows;
   // Indexes arrays that hold one entry for each own label of each arc.
   int64_t first_slot;
-  int other;
+  NodeId other;
   // The index of the same edge's arc from `other`.
   int reverse;
   int own_step;
@@ -89,23 +93,31 @@ class Graph {
   int node_count() const {
     return static_cast<int>(data_.first_label.size()) - 1;
   }
-  int label_count(int node) const {
-    return first_label(node + 1) - first_label(node);
+  int label_count(NodeId node) const {
+    return data_.first_label[node + 1] - first_label(node);
+  }
+  base::IndexRange<NodeId> nodes() const {
+    return base::IndexRange<NodeId>(node_count());
+  }
+  base::IndexRange<Label> labels(NodeId node) const {
+    return base::IndexRange<Label>(label_count(node));
   }
   // Indexes arrays that hold one entry for each label of each node.
-  int first_label(int node) const { return data_.first_label[node]; }
+  int first_label(NodeId node) const { return data_.first_label[node]; }
   int total_labels() const { return data_.first_label.back(); }
-  std::span<const Wide> costs(int node) const {
+  std::span<const Wide> costs(NodeId node) const {
     return std::span(data_.costs).subspan(first_label(node), label_count(node));
   }
 
   int edge_count() const { return static_cast<int>(data_.edges.size()); }
   int64_t total_cells() const { return total_cells_; }
   // In order of the other node.
-  std::span<const Arc> arcs(int node) const {
+  std::span<const Arc> arcs(NodeId node) const {
     return std::span(arcs_).subspan(first_arc_[node], degree(node));
   }
-  int degree(int node) const { return first_arc_[node + 1] - first_arc_[node]; }
+  int degree(NodeId node) const {
+    return first_arc_[node + 1] - first_arc_[node];
+  }
   const Arc& reverse(const Arc& arc) const { return arcs_[arc.reverse]; }
   int64_t total_slots() const { return total_slots_; }
 
@@ -114,7 +126,7 @@ class Graph {
   const std::optional<Wide>& overflow_cost() const {
     return data_.overflow_cost;
   }
-  std::span<const Segment> segments(int node) const {
+  std::span<const Segment> segments(NodeId node) const {
     const int first = data_.first_segment[node];
     return std::span(data_.segments)
         .subspan(first, data_.first_segment[node + 1] - first);
@@ -124,11 +136,14 @@ class Graph {
     return &data_.usages[segment.first_usage];
   }
 
+  // Whether it is as `Contract` promises. Slow; for assertions.
+  bool IsInNormalForm() const;
+
   // Capacity less usage at each time point, counted from scratch.
-  std::vector<Wide> Slack(const Labels& labels) const;
+  std::vector<Wide> Slack(const Labeling& labels) const;
   // The exact cost, counted from scratch; none if a choice is banned or a hard
   // capacity is passed.
-  std::optional<Wide> Cost(const Labels& labels) const;
+  std::optional<Wide> Cost(const Labeling& labels) const;
 
  private:
   GraphData data_;
@@ -138,6 +153,6 @@ class Graph {
   int64_t total_slots_ = 0;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_GRAPH_GRAPH_H_

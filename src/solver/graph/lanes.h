@@ -7,7 +7,7 @@
 #include <new>
 #include <vector>
 
-namespace shardlens {
+namespace shardlens::solver {
 
 // Rows are padded to a multiple of this many floats.
 inline constexpr int kLanes = 8;
@@ -44,6 +44,6 @@ struct LaneAllocator {
 
 using Floats = std::vector<float, LaneAllocator<float>>;
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_GRAPH_LANES_H_

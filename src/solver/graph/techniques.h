@@ -7,7 +7,7 @@
 #include <bitset>
 #include <string_view>
 
-namespace shardlens {
+namespace shardlens::solver {
 
 enum class Technique {
   kMerge,
@@ -42,6 +42,6 @@ class Techniques {
   std::bitset<kTechniqueNames.size()> off_;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_GRAPH_TECHNIQUES_H_

@@ -7,9 +7,8 @@
 #include <vector>
 
 #include "base/hash_map.h"
-#include "solver/graph/exclusions.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 // Cells that the tables which stand for edges over three or more nodes may
@@ -24,16 +23,18 @@ struct Term {
 
 class Translator {
  public:
-  Translator(const Problem& problem, const Rules& rules,
-             ForbiddenCosts forbidden, Budget& budget)
-      : problem_(problem),
+  Translator(const problem::CheckedProblem& checked, ForbiddenCosts forbidden,
+             Budget& budget)
+      : checked_(checked),
+        problem_(checked.problem()),
         forbidden_(forbidden),
-        budget_(budget),
-        exclusions_(problem, rules) {
+        budget_(budget) {
+    const Rules& rules = checked.rules();
     if (rules.overbudget_cost) data_.overflow_cost = *rules.overbudget_cost;
   }
 
-  std::optional<Translation> Run(std::optional<Total> limit) && {
+  std::optional<Translation> Run() && {
+    const std::optional<Total> limit = checked_.usage_limit();
     if (limit) AddTimes(static_cast<Wide>(*limit));
     for (int node = 0; node < problem_.node_count(); ++node) {
       if (budget_.stopped()) return std::nullopt;
@@ -50,7 +51,7 @@ class Translator {
 
  private:
   struct KnownTable {
-    TablePtr table;
+    CostTablePtr table;
     Wide least;
   };
 
@@ -82,7 +83,7 @@ class Translator {
     for (const int node : term.nodes) {
       const size_t count = problem_.strategy_count(node);
       step /= count;
-      const std::vector<bool>* excluded = exclusions_.Of(node);
+      const std::vector<bool>* excluded = checked_.Excluded(node);
       if (excluded == nullptr) continue;
       for (size_t cell = 0; cell < term.cells.size(); ++cell) {
         if ((*excluded)[cell / step % count]) term.cells[cell] = kBanned;
@@ -120,8 +121,8 @@ class Translator {
   void AddEdge(int edge) {
     const std::span<const int> nodes = problem_.edge_nodes(edge);
     if (nodes.size() == 2 && nodes[0] != nodes[1] &&
-        exclusions_.Of(nodes[0]) == nullptr &&
-        exclusions_.Of(nodes[1]) == nullptr) {
+        checked_.Excluded(nodes[0]) == nullptr &&
+        checked_.Excluded(nodes[1]) == nullptr) {
       AddPlainEdge(nodes[0], nodes[1], problem_.edge_costs(edge));
       return;
     }
@@ -149,11 +150,11 @@ class Translator {
       term_.nodes = {u, v};
       term_.cells.assign(costs.begin(), costs.end());
       known.least = ApplyBans(term_);
-      known.table = std::make_shared<Table>(rows, problem_.strategy_count(v),
-                                            term_.cells);
+      known.table = std::make_shared<CostTable>(
+          rows, problem_.strategy_count(v), term_.cells);
     }
     least_total_ += known.least;
-    data_.edges.push_back({u, v, known.table});
+    data_.edges.push_back({NodeId(u), NodeId(v), known.table});
     budget_.Spend(200);
   }
 
@@ -232,14 +233,16 @@ class Translator {
   void AddTable(int u, int v, const std::vector<Wide>& cells) {
     const int columns = problem_.strategy_count(v);
     const auto rows = static_cast<int>(cells.size() / columns);
-    data_.edges.push_back({u, v, pool_.Intern(rows, columns, cells)});
+    data_.edges.push_back(
+        {NodeId(u), NodeId(v), pool_.Intern(rows, columns, cells)});
     budget_.Spend(10 * std::ssize(cells));
   }
 
+  const problem::CheckedProblem& checked_;
   const Problem& problem_;
   ForbiddenCosts forbidden_;
   Budget& budget_;
-  Exclusions exclusions_;
+
   base::HashMap<std::pair<const int64_t*, int>, KnownTable> known_;
   TablePool pool_;
   GraphData data_;
@@ -254,10 +257,9 @@ class Translator {
 
 }  // namespace
 
-std::optional<Translation> Translate(const Problem& problem, const Rules& rules,
-                                     std::optional<Total> limit,
+std::optional<Translation> Translate(const problem::CheckedProblem& checked,
                                      ForbiddenCosts forbidden, Budget& budget) {
-  return Translator(problem, rules, forbidden, budget).Run(limit);
+  return Translator(checked, forbidden, budget).Run();
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -5,12 +5,11 @@
 
 #include <optional>
 
-#include "shardlens/problem.h"
-#include "shardlens/rules.h"
+#include "problem/checked_problem.h"
 #include "solver/graph/budget.h"
 #include "solver/graph/graph.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 // What to make of costs of `kForbiddenCost` or more.
 enum class ForbiddenCosts {
@@ -19,7 +18,7 @@ enum class ForbiddenCosts {
   // Banned where their node or edge has a far cheaper choice. The bans make
   // the graph small, and `Translation::ban_floor` keeps bounds true.
   kAvoid,
-  // Prices like any other.
+  // Paid like any other cost.
   kPay,
 };
 
@@ -34,12 +33,10 @@ struct Translation {
   std::optional<Wide> ban_floor;
 };
 
-// `rules` must have passed `CheckRules`, which gives `limit`. None if the
-// budget ran out.
-std::optional<Translation> Translate(const Problem& problem, const Rules& rules,
-                                     std::optional<Total> limit,
+// None if the budget ran out.
+std::optional<Translation> Translate(const problem::CheckedProblem& checked,
                                      ForbiddenCosts forbidden, Budget& budget);
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_GRAPH_TRANSLATE_H_

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 
-namespace shardlens {
+namespace shardlens::solver {
 
 __extension__ using Wide = __int128;
 
@@ -33,6 +33,6 @@ inline Wide ToWide(double value) {
                                            : static_cast<Wide>(value);
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_GRAPH_WIDE_H_

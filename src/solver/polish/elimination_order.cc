@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 constexpr int kStepsPerBit = 4;
@@ -127,4 +127,4 @@ void EliminationOrder::Arrange(std::vector<Variable>& variables, int max_bits,
   budget.Spend(std::exchange(ticks_, 0));
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

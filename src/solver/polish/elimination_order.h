@@ -12,13 +12,13 @@
 #include "solver/graph/budget.h"
 #include "solver/graph/graph.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 // A node that may change, and the labels that it may take.
 struct Variable {
-  int node = 0;
+  NodeId node;
   int count = 0;
-  std::array<int, kLanes> labels = {};
+  std::array<Label, kLanes> labels = {};
   // Added to the labels' costs.
   std::array<float, kLanes> charges = {};
 };
@@ -59,6 +59,6 @@ class EliminationOrder {
   std::vector<Variable> arranged_;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_POLISH_ELIMINATION_ORDER_H_

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-namespace shardlens {
+namespace shardlens::solver {
 
 Eliminator::Eliminator(const Graph& graph, const Kernels& kernels)
     : graph_(graph), kernels_(kernels), position_of_(graph.node_count(), -1) {}
@@ -24,7 +24,7 @@ float* Eliminator::AddFactor(std::span<const int> members) {
   return &cells_[factors_.back().first_cell];
 }
 
-void Eliminator::AddCosts(int position, const Labels& labels) {
+void Eliminator::AddCosts(int position, const Labeling& labels) {
   const Variable& variable = variables_[position];
   std::array<float, kLanes> own;
   own.fill(kHuge);
@@ -125,7 +125,7 @@ int Eliminator::BestLabel(int position) const {
 }
 
 std::vector<Change> Eliminator::Solve(std::span<const Variable> variables,
-                                      const Labels& labels, Budget& budget) {
+                                      const Labeling& labels, Budget& budget) {
   const int count = static_cast<int>(variables.size());
   variables_ = variables;
   buckets_.assign(count, -1);
@@ -147,11 +147,11 @@ std::vector<Change> Eliminator::Solve(std::span<const Variable> variables,
     position_of_[variable.node] = -1;
     if (budget.stopped()) continue;
     chosen_[position] = BestLabel(position);
-    const int label = variable.labels[chosen_[position]];
+    const Label label = variable.labels[chosen_[position]];
     if (label != labels[variable.node])
       changes.push_back({variable.node, label});
   }
   return changes;
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -1,5 +1,5 @@
-// Solves a region exactly by bucket elimination, with the rest of the plan
-// fixed. Memory enters only through the variables' charges.
+// Solves a region exactly by bucket elimination (Dechter, 1999), with the rest
+// of the plan fixed. Memory enters only through the variables' charges.
 
 #ifndef SHARDLENS_SOLVER_POLISH_ELIMINATOR_H_
 #define SHARDLENS_SOLVER_POLISH_ELIMINATOR_H_
@@ -13,7 +13,7 @@
 #include "solver/polish/state.h"
 #include "solver/relax/kernels.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 // Keeps its scratch space between calls.
 class Eliminator {
@@ -24,7 +24,7 @@ class Eliminator {
   // a variable's earlier label. `variables` must have been arranged by
   // `EliminationOrder`. Nothing if the budget ran out.
   std::vector<Change> Solve(std::span<const Variable> variables,
-                            const Labels& labels, Budget& budget);
+                            const Labeling& labels, Budget& budget);
 
  private:
   // A table over variables in order of elimination. The first varies fastest,
@@ -41,7 +41,7 @@ class Eliminator {
                                        factor.member_count);
   }
   float* AddFactor(std::span<const int> members);
-  void AddCosts(int position, const Labels& labels);
+  void AddCosts(int position, const Labeling& labels);
   void Eliminate(int position);
   int BestLabel(int position) const;
 
@@ -65,6 +65,6 @@ class Eliminator {
   std::vector<int> jumps_;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_POLISH_ELIMINATOR_H_

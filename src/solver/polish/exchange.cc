@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 constexpr size_t kMaxWatched = 128;
@@ -18,6 +18,19 @@ constexpr int kMaxAttempts = 4;
 // Repairs get dearer step by step, so that cheap ones have time to turn up.
 constexpr double kRepairRateGrowth = 1.5;
 constexpr double kMostRepairCost = 1e24;
+
+// A rank's noise is drawn between these, so that some exchanges take the best
+// trades only and others a wide mix.
+constexpr double kLeastRankNoise = 0.01;
+constexpr double kMostRankNoise = 1;
+// A repair may need memory that has no price yet, so this share goes unranked.
+constexpr double kUnrankedInRepair = 0.2;
+// Moving more than twice the spare memory is worth no more; and a trade that
+// moves next to nothing must not rank first through a tiny divisor.
+constexpr double kMostUsefulMove = 2;
+constexpr double kLeastCountedMove = 1e-3;
+// Ranks are scaled by this plus up to 1, which lets any trade pass its betters.
+constexpr double kLeastRankFactor = 0.2;
 
 void DropOutdatedTrades(Workspace& workspace) {
   std::vector<Trade>& trades = workspace.trades;
@@ -66,17 +79,18 @@ void Exchange::SelectTrades(Workspace& workspace) {
     spare += workspace.prices.prices()[time] *
              std::abs(ToDouble(state.timeline().Excess(time)));
   }
-  const double noise = random.LogUniform(0.01, 1);
-  // A repair may need memory that has no price yet, so some go unranked.
-  const double unranked = state.timeline().overflow() > 0 ? 0.2 : 0;
+  const double noise = random.LogUniform(kLeastRankNoise, kMostRankNoise);
+
+  const double unranked =
+      state.timeline().overflow() > 0 ? kUnrankedInRepair : 0;
   std::vector<std::tuple<double, size_t, double>> ranked;
   for (const Trade& trade : workspace.trades) {
     const double cost = ToDouble(state.CostChange(trade));
     const double charge = workspace.Charge(trade);
-    const double moved =
-        std::min(std::abs(charge), 2 * spare) + 1e-3 * spare + 1;
-    const double rank =
-        ((cost + charge) / moved + noise) * (0.2 + random.Uniform());
+    const double moved = std::min(std::abs(charge), kMostUsefulMove * spare) +
+                         kLeastCountedMove * spare + 1;
+    const double rank = ((cost + charge) / moved + noise) *
+                        (kLeastRankFactor + random.Uniform());
     ranked.emplace_back(random.Chance(unranked) ? 0 : rank, ranked.size(),
                         cost);
   }
@@ -147,7 +161,7 @@ void Exchange::AddConflicts(Workspace& workspace) {
     knapsack_.conflicts[i].clear();
     listed_for[i] = i;
     int64_t ticks = 0;
-    const auto add = [&](int node) {
+    const auto add = [&](NodeId node) {
       for (const int other : trades_at_[node]) {
         if (std::exchange(listed_for[other], i) != i)
           knapsack_.conflicts[i].push_back(other);
@@ -189,11 +203,11 @@ void Exchange::Run(Workspace& workspace) {
     const std::vector<int> chosen = SolveKnapsack(
         knapsack_, kKnapsackSteps, workspace.random, workspace.budget);
     if (chosen.empty()) return;
-    for (const int i : chosen) state.Apply(workspace.trades[i]);
+    for (const int i : chosen) state.Swap(workspace.trades[i]);
     Watch(state.timeline().WorstTime());
     if (state.score() < before) return;
-    for (const int i : chosen) state.Apply(workspace.trades[i]);
+    for (const int i : chosen) state.Swap(workspace.trades[i]);
   }
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

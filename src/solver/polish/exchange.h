@@ -10,11 +10,12 @@
 #include "solver/polish/knapsack.h"
 #include "solver/polish/workspace.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 class Exchange : public Move {
  public:
-  explicit Exchange(const Graph& graph) : trades_at_(graph.node_count()) {}
+  explicit Exchange(const Workspace& workspace)
+      : trades_at_(workspace.graph.node_count()) {}
 
   // The graph must have a time point.
   void Run(Workspace& workspace) override;
@@ -34,6 +35,6 @@ class Exchange : public Move {
   std::vector<std::vector<int>> trades_at_;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_POLISH_EXCHANGE_H_

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 constexpr int kNodesPerRun = 256;
@@ -14,7 +14,7 @@ FineTune::FineTune(const Workspace& workspace)
     : prices_(workspace.graph, workspace.budget) {}
 
 // Each label's priced cost, given all neighbours but the one across `without`.
-void FineTune::LocalCosts(Workspace& workspace, int node, const Arc* without,
+void FineTune::LocalCosts(Workspace& workspace, NodeId node, const Arc* without,
                           std::vector<float>& costs) {
   const Graph& graph = workspace.graph;
   const std::span<const double> charges = prices_.Charges(node);
@@ -34,15 +34,15 @@ void FineTune::LocalCosts(Workspace& workspace, int node, const Arc* without,
 
 // Proposes the best label. If the node has it already, proposes the one that
 // comes closest per unit of memory traded, for the exchange to pair up.
-void FineTune::TuneNode(Workspace& workspace, int node) {
+void FineTune::TuneNode(Workspace& workspace, NodeId node) {
   LocalCosts(workspace, node, nullptr, own_);
-  const int current = workspace.state.label(node);
-  int best = static_cast<int>(std::ranges::min_element(own_) - own_.begin());
+  const Label current = workspace.state.label(node);
+  Label best(std::ranges::min_element(own_) - own_.begin());
   if (own_[best] >= own_[current]) {
     const std::span<const double> charges = prices_.Charges(node);
     best = current;
     double least = 4;
-    for (int label = 0; label < std::ssize(own_); ++label) {
+    for (Label label{0}; label < std::ssize(own_); ++label) {
       const double traded = std::abs(charges[label] - charges[current]);
       if (own_[label] - own_[current] < least * traded) {
         least = (own_[label] - own_[current]) / traded;
@@ -53,19 +53,19 @@ void FineTune::TuneNode(Workspace& workspace, int node) {
   if (best != current) workspace.Absorb({{node, best}});
 }
 
-void FineTune::TuneEdge(Workspace& workspace, int node, const Arc& arc) {
+void FineTune::TuneEdge(Workspace& workspace, NodeId node, const Arc& arc) {
   LocalCosts(workspace, node, &arc, own_);
   LocalCosts(workspace, arc.other, &workspace.graph.reverse(arc), other_);
-  const int own_now = workspace.state.label(node);
-  const int other_now = workspace.state.label(arc.other);
+  const Label own_now = workspace.state.label(node);
+  const Label other_now = workspace.state.label(arc.other);
   float least =
       own_[own_now] + (arc.Row(own_now)[other_now] + other_[other_now]);
   const float other_least = std::ranges::min(other_);
   std::vector<Change> best;
-  for (int i = 0; i < std::ssize(own_); ++i) {
+  for (Label i{0}; i < std::ssize(own_); ++i) {
     if (i == own_now || own_[i] + other_least >= least) continue;
     const float* row = arc.Row(i);
-    for (int j = 0; j < std::ssize(other_); ++j) {
+    for (Label j{0}; j < std::ssize(other_); ++j) {
       const float cost = own_[i] + (row[j] + other_[j]);
       if (cost >= least || j == other_now) continue;
       least = cost;
@@ -82,7 +82,8 @@ void FineTune::Run(Workspace& workspace) {
   for (int i = 0; i < std::min(kNodesPerRun, graph.node_count()) &&
                   !workspace.budget.stopped();
        ++i) {
-    const int node = next_node_ = (next_node_ + 1) % graph.node_count();
+    const NodeId node = next_node_ =
+        NodeId((next_node_ + 1) % graph.node_count());
     TuneNode(workspace, node);
     if (graph.degree(node) == 0) continue;
     TuneEdge(workspace, node,
@@ -90,4 +91,4 @@ void FineTune::Run(Workspace& workspace) {
   }
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -8,7 +8,7 @@
 
 #include "solver/polish/workspace.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 class FineTune : public Move {
  public:
@@ -17,17 +17,17 @@ class FineTune : public Move {
   void Run(Workspace& workspace) override;
 
  private:
-  void LocalCosts(Workspace& workspace, int node, const Arc* without,
+  void LocalCosts(Workspace& workspace, NodeId node, const Arc* without,
                   std::vector<float>& costs);
-  void TuneNode(Workspace& workspace, int node);
-  void TuneEdge(Workspace& workspace, int node, const Arc& arc);
+  void TuneNode(Workspace& workspace, NodeId node);
+  void TuneEdge(Workspace& workspace, NodeId node, const Arc& arc);
 
   PriceList prices_;
-  int next_node_ = 0;
+  NodeId next_node_;
   std::vector<float> own_;
   std::vector<float> other_;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_POLISH_FINE_TUNE_H_

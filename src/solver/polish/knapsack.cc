@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 // For how many steps, at most, a flip may not be undone.
@@ -40,7 +40,7 @@ class TabuSearch {
     std::pair<double, double> best = Quality();
     std::vector<int> best_items;
     for (int step = 1; step <= steps && !budget_.stopped(); ++step) {
-      Evaluate();
+      ScoreFlips();
       const int item = ChooseFlip(step);
       if (item < 0) continue;
       Flip(item);
@@ -67,7 +67,7 @@ class TabuSearch {
 
   // The penalised cost after flipping each item, up to a constant. Free room
   // earns `credit_` of its worth, since a later flip may use it.
-  void Evaluate() {
+  void ScoreFlips() {
     for (size_t i = 0; i < count_; ++i) values_[i] = signs_[i] * costs_[i];
     int64_t ticks = 50 + 2 * count_;
     for (size_t d = 0; d < room_.size(); ++d) {
@@ -144,4 +144,4 @@ std::vector<int> SolveKnapsack(const Knapsack& knapsack, int steps,
   return TabuSearch(knapsack, random, budget).Run(steps);
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

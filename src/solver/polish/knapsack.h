@@ -1,5 +1,6 @@
 // A knapsack with several dimensions and conflicts, solved by tabu search that
-// weaves across the boundary between fitting and overflowing.
+// weaves across the boundary between fitting and overflowing: strategic
+// oscillation (Glover and Kochenberger, 1996).
 
 #ifndef SHARDLENS_SOLVER_POLISH_KNAPSACK_H_
 #define SHARDLENS_SOLVER_POLISH_KNAPSACK_H_
@@ -10,7 +11,7 @@
 #include "solver/graph/budget.h"
 #include "solver/graph/lanes.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 struct Knapsack {
   // Per dimension: the room left, which may be negative, and about what a
@@ -32,6 +33,6 @@ struct Knapsack {
 std::vector<int> SolveKnapsack(const Knapsack& knapsack, int steps,
                                base::Random& random, Budget& budget);
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_POLISH_KNAPSACK_H_

@@ -1,33 +1,36 @@
 #include "solver/polish/polisher.h"
 
-#include <array>
+#include <cassert>
 #include <utility>
 
-namespace shardlens {
+#include "solver/polish/moves.h"
+
+namespace shardlens::solver {
 namespace {
 
-// Of the work, while no move gains; in the order of `Polisher::Run`.
 std::vector<double> Shares(const Graph& graph, const Techniques& techniques) {
-  return {
-      techniques.Has(Technique::kFineTune) ? 0.15 : 0,
-      techniques.Has(Technique::kRestructure) ? 1.0 : 0,
-      techniques.Has(Technique::kExchange) && graph.time_count() > 0 ? 0.6 : 0};
+  std::vector<double> shares;
+  for (const MoveRow& row : kMoves) {
+    const bool on = techniques.Has(row.technique) &&
+                    (!row.needs_time_points || graph.time_count() > 0);
+    shares.push_back(on ? row.share : 0);
+  }
+  return shares;
 }
 
 }  // namespace
 
-Polisher::Polisher(const Graph& graph, Labels labels, Duals duals,
+Polisher::Polisher(const Graph& graph, Labeling labels, Duals duals,
                    const Techniques& techniques, base::Random& random,
                    Budget& budget)
     : workspace_(graph, std::move(labels), std::move(duals), techniques, random,
                  budget),
-      fine_tune_(workspace_),
-      restructure_(workspace_),
-      exchange_(graph),
-      portfolio_(Shares(graph, techniques)) {}
+      fusion_(workspace_),
+      portfolio_(Shares(graph, techniques)) {
+  for (const MoveRow& row : kMoves) moves_.push_back(row.make(workspace_));
+}
 
 void Polisher::Run(int64_t ticks) {
-  const std::array<Move*, 3> moves = {&fine_tune_, &restructure_, &exchange_};
   Budget& budget = workspace_.budget;
   const int64_t end = budget.spent() + ticks;
   while (budget.spent() < end && !budget.stopped()) {
@@ -35,19 +38,21 @@ void Polisher::Run(int64_t ticks) {
     if (move < 0) return;
     const Score before = score();
     const int64_t start = budget.spent();
-    moves[move]->Run(workspace_);
+    moves_[move]->Run(workspace_);
     budget.Spend(500);
     const double gain = ToDouble(before.cost - score().cost) +
                         ToDouble(before.overflow - score().overflow) * 2 *
                             workspace_.prices.total();
     portfolio_.Record(move, budget.spent() - start, std::max(0.0, gain));
+    assert(score() <= before);
   }
+  assert(workspace_.state.MatchesRecount());
 }
 
-void Polisher::Fuse(const Labels& other) {
+void Polisher::Fuse(const Labeling& other) {
   if (workspace_.techniques.Has(Technique::kFuse)) {
-    restructure_.Fuse(workspace_, other);
+    fusion_.Fuse(workspace_, other);
   }
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -5,26 +5,26 @@
 #define SHARDLENS_SOLVER_POLISH_POLISHER_H_
 
 #include <cstdint>
+#include <memory>
+#include <vector>
 
-#include "solver/polish/exchange.h"
-#include "solver/polish/fine_tune.h"
 #include "solver/polish/portfolio.h"
 #include "solver/polish/restructure.h"
 #include "solver/polish/workspace.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 class Polisher {
  public:
-  Polisher(const Graph& graph, Labels labels, Duals duals,
+  Polisher(const Graph& graph, Labeling labels, Duals duals,
            const Techniques& techniques, base::Random& random, Budget& budget);
 
   // Works for about `ticks`. The score never gets worse.
   void Run(int64_t ticks);
   // Takes over whatever is better in another plan.
-  void Fuse(const Labels& other);
+  void Fuse(const Labeling& other);
 
-  const Labels& labels() const { return workspace_.state.labels(); }
+  const Labeling& labels() const { return workspace_.state.labels(); }
   Score score() const { return workspace_.state.score(); }
   // As they have adapted to the plan.
   const std::vector<double>& prices() const {
@@ -33,12 +33,12 @@ class Polisher {
 
  private:
   Workspace workspace_;
-  FineTune fine_tune_;
-  Restructure restructure_;
-  Exchange exchange_;
+  // In the order of `kMoves`.
+  std::vector<std::unique_ptr<Move>> moves_;
+  Restructure fusion_;
   Portfolio portfolio_;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_POLISH_POLISHER_H_

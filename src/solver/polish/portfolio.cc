@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 // What is left of an activity's record after each of its turns.
@@ -47,4 +47,4 @@ void Portfolio::Record(int activity, int64_t ticks, double gain) {
   arm.used += static_cast<double>(ticks + 1) / (arm.share * (1 + boost));
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

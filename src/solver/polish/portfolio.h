@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace shardlens {
+namespace shardlens::solver {
 
 class Portfolio {
  public:
@@ -31,6 +31,6 @@ class Portfolio {
   std::vector<Arm> arms_;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_POLISH_PORTFOLIO_H_

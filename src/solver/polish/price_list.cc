@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-namespace shardlens {
+namespace shardlens::solver {
 
 PriceList::PriceList(const Graph& graph, Budget& budget)
     : graph_(&graph),
@@ -21,7 +21,7 @@ void PriceList::Set(std::vector<double> prices) {
   budget_->Spend(50 + 2 * std::ssize(prices_));
 }
 
-std::span<const double> PriceList::Charges(int node) {
+std::span<const double> PriceList::Charges(NodeId node) {
   const std::span<double> charges = std::span(charges_).subspan(
       graph_->first_label(node), graph_->label_count(node));
   if (known_[node] != 0) return charges;
@@ -41,4 +41,4 @@ std::span<const double> PriceList::Charges(int node) {
   return charges;
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -9,7 +9,7 @@
 #include "solver/graph/budget.h"
 #include "solver/graph/graph.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 class PriceList {
  public:
@@ -20,7 +20,7 @@ class PriceList {
   const std::vector<double>& prices() const { return prices_; }
   double total() const { return sums_.back(); }
   // Per label of the node.
-  std::span<const double> Charges(int node);
+  std::span<const double> Charges(NodeId node);
 
  private:
   const Graph* graph_;
@@ -31,6 +31,6 @@ class PriceList {
   std::vector<uint8_t> known_;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_POLISH_PRICE_LIST_H_

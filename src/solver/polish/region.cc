@@ -2,29 +2,29 @@
 
 #include <utility>
 
-namespace shardlens {
+namespace shardlens::solver {
 
-int PickHub(const Graph& graph, base::Random& random) {
-  if (graph.edge_count() == 0) return random.Below(graph.node_count());
+NodeId PickHub(const Graph& graph, base::Random& random) {
+  if (graph.edge_count() == 0) return NodeId(random.Below(graph.node_count()));
   const Edge& edge = random.Pick(graph.data().edges);
   return graph.degree(edge.row_node) > graph.degree(edge.column_node)
              ? edge.row_node
              : edge.column_node;
 }
 
-std::vector<int> GrowRegion(const Graph& graph, int seed, int size,
-                            base::Random& random, Budget& budget) {
+std::vector<NodeId> GrowRegion(const Graph& graph, NodeId seed, int size,
+                               base::Random& random, Budget& budget) {
   const double hub_degree = random.LogUniform(8, 1000);
   std::vector<bool> taken(graph.node_count());
-  std::vector<int> region = {seed};
-  std::vector<int> hubs;
+  std::vector<NodeId> region = {seed};
+  std::vector<NodeId> hubs;
   taken[seed] = true;
   int64_t ticks = 200;
-  const auto expand = [&](int node) {
+  const auto expand = [&](NodeId node) {
     const std::span<const Arc> arcs = graph.arcs(node);
     const size_t shift = random.Below(arcs.size());
     for (size_t i = 0; i < arcs.size() && std::ssize(region) < size; ++i) {
-      const int other = arcs[(i + shift) % arcs.size()].other;
+      const NodeId other = arcs[(i + shift) % arcs.size()].other;
       if (!taken[other]) region.push_back(other);
       taken[other] = true;
     }
@@ -32,7 +32,7 @@ std::vector<int> GrowRegion(const Graph& graph, int seed, int size,
   };
   for (size_t next = 0; std::ssize(region) < size;) {
     if (next < region.size()) {
-      const int node = region[next++];
+      const NodeId node = region[next++];
       if (node != seed && graph.degree(node) > hub_degree) {
         hubs.push_back(node);
       } else {
@@ -49,4 +49,4 @@ std::vector<int> GrowRegion(const Graph& graph, int seed, int size,
   return region;
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -9,16 +9,16 @@
 #include "solver/graph/budget.h"
 #include "solver/graph/graph.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 // A node drawn with a strong bias toward high degree.
-int PickHub(const Graph& graph, base::Random& random);
+NodeId PickHub(const Graph& graph, base::Random& random);
 
 // Up to `size` nodes around `seed`, which comes first. Hubs join a region, but
 // it may or may not grow through them: they touch every layer of a model.
-std::vector<int> GrowRegion(const Graph& graph, int seed, int size,
-                            base::Random& random, Budget& budget);
+std::vector<NodeId> GrowRegion(const Graph& graph, NodeId seed, int size,
+                               base::Random& random, Budget& budget);
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_POLISH_REGION_H_

@@ -6,7 +6,7 @@
 #include "solver/polish/region.h"
 #include "solver/relax/relaxation.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 constexpr double kSmallestRegion = 16;
@@ -29,13 +29,13 @@ Restructure::Restructure(const Workspace& workspace)
 void Restructure::ChooseLabels(Workspace& workspace, double locality,
                                Variable& variable) {
   const Graph& graph = workspace.graph;
-  const int node = variable.node;
+  const NodeId node = variable.node;
   const int count = graph.label_count(node);
-  const int current = workspace.state.label(node);
+  const Label current = workspace.state.label(node);
   variable.labels[0] = current;
   if (count == variable.count) {
     for (int i = 1; i < count; ++i) {
-      variable.labels[i] = i <= current ? i - 1 : i;
+      variable.labels[i] = Label(i <= current ? i - 1 : i);
     }
     return;
   }
@@ -57,7 +57,7 @@ void Restructure::ChooseLabels(Workspace& workspace, double locality,
   for (int i = 1; i < variable.count; ++i) {
     scores_[variable.labels[i - 1]] = std::numeric_limits<float>::infinity();
     variable.labels[i] =
-        static_cast<int>(std::ranges::min_element(scores_) - scores_.begin());
+        Label(std::ranges::min_element(scores_) - scores_.begin());
   }
   workspace.budget.Spend(40 + (15 + count / 2) * graph.degree(node) +
                          2 * count * variable.count);
@@ -82,10 +82,11 @@ void Restructure::Run(Workspace& workspace) {
   const int size = static_cast<int>(
       random.LogUniform(kSmallestRegion, 2.0 * graph.node_count()));
   const int most_labels = random.Between(kFewestLabels, kLanes);
-  const int seed = random.Chance(0.5) ? PickHub(graph, random)
-                                      : random.Below(graph.node_count());
+  const NodeId seed = random.Chance(0.5)
+                          ? PickHub(graph, random)
+                          : NodeId(random.Below(graph.node_count()));
   variables_.clear();
-  for (const int node :
+  for (const NodeId node :
        GrowRegion(graph, seed, size, random, workspace.budget)) {
     variables_.push_back(
         {.node = node,
@@ -102,11 +103,11 @@ void Restructure::Run(Workspace& workspace) {
   Solve(workspace);
 }
 
-void Restructure::Fuse(Workspace& workspace, const Labels& other) {
+void Restructure::Fuse(Workspace& workspace, const Labeling& other) {
   workspace.DrawPrices(prices_);
   variables_.clear();
-  for (int node = 0; node < workspace.graph.node_count(); ++node) {
-    const int current = workspace.state.label(node);
+  for (NodeId node{0}; node < workspace.graph.node_count(); ++node) {
+    const Label current = workspace.state.label(node);
     if (other[node] == current) continue;
     variables_.push_back(
         {.node = node, .count = 2, .labels = {current, other[node]}});
@@ -116,4 +117,4 @@ void Restructure::Fuse(Workspace& workspace, const Labels& other) {
   Solve(workspace);
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -1,5 +1,6 @@
-// The large scale: a connected region, from a few nodes to the whole graph, is
-// solved exactly over each node's few most promising labels.
+// The large scale, a large neighbourhood search (Shaw, 1998): a connected
+// region, from a few nodes to the whole graph, is solved exactly over each
+// node's few most promising labels.
 
 #ifndef SHARDLENS_SOLVER_POLISH_RESTRUCTURE_H_
 #define SHARDLENS_SOLVER_POLISH_RESTRUCTURE_H_
@@ -9,7 +10,7 @@
 #include "solver/polish/eliminator.h"
 #include "solver/polish/workspace.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 class Restructure : public Move {
  public:
@@ -17,8 +18,9 @@ class Restructure : public Move {
 
   void Run(Workspace& workspace) override;
 
-  // Fusion: the best mix of the workspace's plan and another.
-  void Fuse(Workspace& workspace, const Labels& other);
+  // A fusion move (Lempitsky et al., 2010): the best mix of the workspace's
+  // plan and another.
+  void Fuse(Workspace& workspace, const Labeling& other);
 
  private:
   void ChooseLabels(Workspace& workspace, double locality, Variable& variable);
@@ -32,6 +34,6 @@ class Restructure : public Move {
   std::vector<float> scores_;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_POLISH_RESTRUCTURE_H_

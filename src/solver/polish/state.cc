@@ -3,14 +3,14 @@
 #include <cassert>
 #include <utility>
 
-namespace shardlens {
+namespace shardlens::solver {
 
-State::State(const Graph& graph, Labels labels, Budget& budget)
+State::State(const Graph& graph, Labeling labels, Budget& budget)
     : graph_(&graph),
       budget_(&budget),
       labels_(std::move(labels)),
       timeline_(graph.Slack(labels_)) {
-  for (int node = 0; node < graph.node_count(); ++node) {
+  for (const NodeId node : graph.nodes()) {
     cost_ += graph.costs(node)[label(node)];
     for (const Arc& arc : graph.arcs(node)) {
       if (arc.other > node) cost_ += arc.Cost(label(node), label(arc.other));
@@ -29,12 +29,18 @@ Score State::score() const {
                   overflow * overflow_cost.value_or(0)};
 }
 
+bool State::MatchesRecount() const {
+  Budget uncounted;
+  return score() == State(*graph_, labels_, uncounted).score();
+}
+
 Wide State::CostChange(std::span<const Change> changes) {
   Wide change = 0;
   int64_t ticks = 0;
   saved_.clear();
   for (const auto [node, to] : changes) {
-    const int from = std::exchange(labels_[node], to);
+    assert(to >= 0 && to < graph_->label_count(node));
+    const Label from = std::exchange(labels_[node], to);
     saved_.push_back(from);
     change += graph_->costs(node)[to] - graph_->costs(node)[from];
     for (const Arc& arc : graph_->arcs(node)) {
@@ -50,7 +56,7 @@ Wide State::CostChange(std::span<const Change> changes) {
   return change;
 }
 
-void State::Apply(std::span<Change> changes) {
+void State::Swap(std::span<Change> changes) {
   cost_ += CostChange(changes);
   int64_t ticks = 0;
   for (auto& [node, other] : changes) {
@@ -65,11 +71,11 @@ void State::Apply(std::span<Change> changes) {
   budget_->Spend(ticks);
 }
 
-void State::ApplyUnlessWorse(std::span<Change> changes) {
+void State::SwapUnlessWorse(std::span<Change> changes) {
   const Score before = score();
-  Apply(changes);
-  if (before < score()) Apply(changes);
+  Swap(changes);
+  if (before < score()) Swap(changes);
   assert(score() <= before);
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

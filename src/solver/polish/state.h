@@ -11,11 +11,11 @@
 #include "solver/graph/graph.h"
 #include "solver/polish/timeline.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 struct Change {
-  int node;
-  int label;
+  NodeId node;
+  Label label;
 
   auto operator<=>(const Change&) const = default;
 };
@@ -35,32 +35,36 @@ struct Score {
 class State {
  public:
   // The graph must be in normal form and outlive this.
-  State(const Graph& graph, Labels labels, Budget& budget);
+  State(const Graph& graph, Labeling labels, Budget& budget);
 
   const Graph& graph() const { return *graph_; }
-  const Labels& labels() const { return labels_; }
-  int label(int node) const { return labels_[node]; }
+  const Labeling& labels() const { return labels_; }
+  Label label(NodeId node) const { return labels_[node]; }
   const Timeline& timeline() const { return timeline_; }
   Score score() const;
 
-  // What `Apply` would add to the node and edge costs. `changes` names each
+  // What `Swap` would add to the node and edge costs. `changes` names each
   // node at most once.
   Wide CostChange(std::span<const Change> changes);
-  // Leaves in `changes` what undoes them.
-  void Apply(std::span<Change> changes);
+  // Swaps the plan's labels with those in `changes`, so a second call undoes
+  // it.
+  void Swap(std::span<Change> changes);
   // The same, unless that would make the score worse.
-  void ApplyUnlessWorse(std::span<Change> changes);
+  void SwapUnlessWorse(std::span<Change> changes);
+
+  // The slow twin of `score()`, for assertions.
+  bool MatchesRecount() const;
 
  private:
   const Graph* graph_;
   Budget* budget_;
-  Labels labels_;
+  Labeling labels_;
   // Each ban counts `kBanned`.
   Wide cost_ = 0;
   Timeline timeline_;
-  std::vector<int> saved_;
+  std::vector<Label> saved_;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_POLISH_STATE_H_

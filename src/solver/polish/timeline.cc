@@ -1,8 +1,9 @@
 #include "solver/polish/timeline.h"
 
 #include <bit>
+#include <cassert>
 
-namespace shardlens {
+namespace shardlens::solver {
 
 Timeline::Timeline(const std::vector<Wide>& slack)
     : leaves_(static_cast<int>(std::bit_ceil(slack.size() + 2))),
@@ -16,6 +17,7 @@ Timeline::Timeline(const std::vector<Wide>& slack)
 }
 
 void Timeline::Add(int begin, int end, Wide amount) {
+  assert(0 <= begin && begin < end && end < leaves_ - 1);
   int left = leaves_ + begin;
   int right = leaves_ + end + 1;
   while ((left ^ right) != 1) {
@@ -49,4 +51,4 @@ Wide Timeline::Excess(int time) const {
   return excess;
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -7,7 +7,7 @@
 
 #include "solver/graph/wide.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 class Timeline {
  public:
@@ -34,6 +34,6 @@ class Timeline {
   std::vector<Wide> highest_;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_POLISH_TIMELINE_H_

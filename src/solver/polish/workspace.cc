@@ -5,7 +5,7 @@
 #include <tuple>
 #include <utility>
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 constexpr size_t kMaxTrades = 8192;
@@ -45,7 +45,7 @@ std::vector<Trade> ConnectedPieces(const Graph& graph,
 
 }  // namespace
 
-Workspace::Workspace(const Graph& searched, Labels labels, Duals duals,
+Workspace::Workspace(const Graph& searched, Labeling labels, Duals duals,
                      const Techniques& enabled, base::Random& generator,
                      Budget& meter)
     : graph(searched),
@@ -99,12 +99,12 @@ void Workspace::Discount(const Trade& saver, double share) {
 // a `profit` at the prices, raises the price where it overflows.
 bool Workspace::TryGain(Trade& gainer, double profit) {
   const Score before = state.score();
-  state.Apply(gainer);
+  state.Swap(gainer);
   if (state.score() < before) return true;
   const Timeline& timeline = state.timeline();
   const int time = timeline.overflow() > 0 ? timeline.WorstTime() : -1;
   const Wide excess = time < 0 ? 0 : timeline.Excess(time);
-  state.Apply(gainer);
+  state.Swap(gainer);
   if (time >= 0 && profit > 0 && excess > timeline.Excess(time)) {
     const double rise =
         kRaiseRate * profit / ToDouble(excess - timeline.Excess(time));
@@ -137,7 +137,7 @@ void Workspace::Absorb(std::vector<Change> changes) {
       continue;
     }
     if (cost == 0 && charge <= 0) {
-      state.ApplyUnlessWorse(piece);
+      state.SwapUnlessWorse(piece);
       if (charge == 0) continue;
     } else if (cost + charge < 0 && discounts++ < kMaxDiscounts) {
       Discount(piece, kDiscountRate * (cost + charge) / charge);
@@ -146,8 +146,8 @@ void Workspace::Absorb(std::vector<Change> changes) {
   }
   std::ranges::sort(gainers);
   for (const auto& [ratio, i, profit] : gainers) {
-    // Once applied, a piece holds its own undoing: a trade if that frees
-    // memory.
+    // A refused piece is a trade. A piece that was swapped in now holds the old
+    // labels, and going back to those is a trade if it frees memory.
     if (!TryGain(pieces[i], profit) || ratio > 0) Keep(std::move(pieces[i]));
   }
   if (!adjusted_.empty()) prices.Set(std::exchange(adjusted_, {}));
@@ -173,4 +173,4 @@ void Workspace::DrawPrices(PriceList& drawn) {
   budget.Spend(3 * int64_t{graph.time_count()});
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

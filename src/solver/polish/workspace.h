@@ -17,14 +17,14 @@
 #include "solver/polish/state.h"
 #include "solver/relax/duals.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 // A connected change that saves cost for memory, or memory for cost. In order.
 using Trade = std::vector<Change>;
 
 class Workspace {
  public:
-  Workspace(const Graph& searched, Labels labels, Duals duals,
+  Workspace(const Graph& searched, Labeling labels, Duals duals,
             const Techniques& enabled, base::Random& generator, Budget& meter);
 
   // Splits `changes` into connected pieces, whose costs are independent, and
@@ -76,6 +76,6 @@ class Move {
   virtual void Run(Workspace& workspace) = 0;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_POLISH_WORKSPACE_H_

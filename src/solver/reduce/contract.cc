@@ -1,6 +1,7 @@
 #include "solver/reduce/contract.h"
 
 #include <algorithm>
+#include <cassert>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -9,56 +10,59 @@
 #include "solver/reduce/edge_merger.h"
 #include "solver/reduce/time_axis.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 class Contraction {
  public:
-  Contraction(const Graph& graph, const Lift& lift, Budget& budget)
+  Contraction(const Graph& graph, const Postsolve& postsolve, Budget& budget)
       : graph_(graph),
-        lift_(lift),
+        postsolve_(postsolve),
         budget_(budget),
-        members_(lift.new_count()) {
+        members_(postsolve.new_count()) {
     data_.offset = graph.offset();
     data_.capacities = graph.data().capacities;
     data_.times = graph.data().times;
     data_.overflow_cost = graph.overflow_cost();
   }
 
-  std::optional<Graph> Run(const Helpers& helpers) && {
+  std::optional<Graph> Run(const ParallelFor& parallel) && {
     FoldFixedNodes();
-    for (int node = 0; node < lift_.new_count(); ++node) {
+    for (NodeId node{0}; node < postsolve_.new_count(); ++node) {
       if (budget_.stopped()) return std::nullopt;
       AddNode(node);
       AddSegments(node);
     }
-    AddEdges(helpers);
+    AddEdges(parallel);
     if (budget_.stopped()) return std::nullopt;
-    for (int node = 0; node < lift_.new_count(); ++node) {
+    for (NodeId node{0}; node < postsolve_.new_count(); ++node) {
       const Wide least =
-          ExtractMinimum(Costs(node), lift_.new_label_count(node), 1);
+          ExtractMinimum(Costs(node), postsolve_.new_label_count(node), 1);
       if (!IsBanned(least)) data_.offset += least;
     }
     budget_.Spend(12 * std::ssize(data_.usages) + 50 * graph_.time_count());
     PruneTimeAxis(data_);
-    return Graph(std::move(data_));
+    Graph contracted(std::move(data_));
+    assert(contracted.IsInNormalForm());
+    return contracted;
   }
 
  private:
-  Wide* Costs(int node) { return &data_.costs[data_.first_label[node]]; }
+  Wide* Costs(NodeId node) { return &data_.costs[data_.first_label[node]]; }
 
   void FoldFixedNodes() {
     std::vector<Wide> change(graph_.time_count() + 1);
-    for (int old = 0; old < graph_.node_count(); ++old) {
-      if (lift_.leader(old) != Lift::kFixed) {
-        members_[lift_.leader(old)].push_back(old);
+    for (const NodeId old : graph_.nodes()) {
+      if (postsolve_.leader(old) != Postsolve::kFixed) {
+        members_[postsolve_.leader(old)].push_back(old);
         continue;
       }
-      const int label = lift_.labels(old)[0];
+      const Label label = postsolve_.labels(old)[0];
       data_.offset += graph_.costs(old)[label];
       for (const Arc& arc : graph_.arcs(old)) {
-        if (arc.other > old && lift_.leader(arc.other) == Lift::kFixed) {
-          data_.offset += arc.Cost(label, lift_.labels(arc.other)[0]);
+        if (arc.other > old &&
+            postsolve_.leader(arc.other) == Postsolve::kFixed) {
+          data_.offset += arc.Cost(label, postsolve_.labels(arc.other)[0]);
         }
       }
       for (const Segment& segment : graph_.segments(old)) {
@@ -75,20 +79,21 @@ class Contraction {
   }
 
   // Sums the members' costs, and their edges to each other and to fixed nodes.
-  void AddNode(int node) {
-    const int count = lift_.new_label_count(node);
+  void AddNode(NodeId node) {
+    const int count = postsolve_.new_label_count(node);
     cells_.assign(count, 0);
-    for (const int old : members_[node]) {
-      const std::span<const int> own = lift_.labels(old);
+    for (const NodeId old : members_[node]) {
+      const std::span<const Label> own = postsolve_.labels(old);
       for (int i = 0; i < count; ++i) {
         cells_[i] = AddCosts(cells_[i], graph_.costs(old)[own[i]]);
       }
       for (const Arc& arc : graph_.arcs(old)) {
-        const bool fixed = lift_.leader(arc.other) == Lift::kFixed;
-        if (!fixed && (lift_.leader(arc.other) != node || arc.other < old)) {
+        const bool fixed = postsolve_.leader(arc.other) == Postsolve::kFixed;
+        if (!fixed &&
+            (postsolve_.leader(arc.other) != node || arc.other < old)) {
           continue;
         }
-        const std::span<const int> other = lift_.labels(arc.other);
+        const std::span<const Label> other = postsolve_.labels(arc.other);
         for (int i = 0; i < count; ++i) {
           cells_[i] =
               AddCosts(cells_[i], arc.Cost(own[i], other[fixed ? 0 : i]));
@@ -100,17 +105,17 @@ class Contraction {
   }
 
   // Sweeps over the members' segments, which may overlap.
-  void AddSegments(int node) {
+  void AddSegments(NodeId node) {
     // Time, sign, old node, its usages.
-    std::vector<std::tuple<int, int, int, const Wide*>> events;
-    for (const int old : members_[node]) {
+    std::vector<std::tuple<int, int, NodeId, const Wide*>> events;
+    for (const NodeId old : members_[node]) {
       for (const Segment& segment : graph_.segments(old)) {
         events.emplace_back(segment.begin, 1, old, graph_.usages(segment));
         events.emplace_back(segment.end, -1, old, graph_.usages(segment));
       }
     }
     std::ranges::sort(events);
-    const int count = lift_.new_label_count(node);
+    const int count = postsolve_.new_label_count(node);
     cells_.assign(count, 0);
     int open = 0;
     int since = 0;
@@ -118,36 +123,38 @@ class Contraction {
       if (open > 0 && time > since) data_.AddSegment(since, time, cells_);
       since = time;
       open += sign;
-      const std::span<const int> own = lift_.labels(old);
+      const std::span<const Label> own = postsolve_.labels(old);
       for (int i = 0; i < count; ++i) cells_[i] += sign * usages[own[i]];
     }
     budget_.Spend(std::ssize(events) * (40 + 4 * count));
   }
 
-  void AddEdges(const Helpers& helpers) {
+  void AddEdges(const ParallelFor& parallel) {
     TablePool pool;
-    std::vector<EdgeMerger> mergers(Helpers::kChunks,
-                                    EdgeMerger(graph_, lift_, pool));
-    helpers.ForEach(
-        lift_.new_count(), budget_, [&](int chunk, int node, Budget& meter) {
-          mergers[chunk].AddEdgesToLaterNodes(node, members_[node], meter);
-        });
+    std::vector<EdgeMerger> mergers(ParallelFor::kChunks,
+                                    EdgeMerger(graph_, postsolve_, pool));
+    parallel.ForEach(postsolve_.new_count(), budget_,
+                     [&](int chunk, int item, Budget& meter) {
+                       const NodeId node(item);
+                       mergers[chunk].AddEdgesToLaterNodes(node, members_[node],
+                                                           meter);
+                     });
     for (const EdgeMerger& merger : mergers) merger.AddTo(data_);
   }
 
   const Graph& graph_;
-  const Lift& lift_;
+  const Postsolve& postsolve_;
   Budget& budget_;
-  std::vector<std::vector<int>> members_;
+  std::vector<std::vector<NodeId>> members_;
   GraphData data_;
   std::vector<Wide> cells_;
 };
 
 }  // namespace
 
-std::optional<Graph> Contract(const Graph& graph, const Lift& lift,
-                              Budget& budget, const Helpers& helpers) {
-  return Contraction(graph, lift, budget).Run(helpers);
+std::optional<Graph> Contract(const Graph& graph, const Postsolve& postsolve,
+                              Budget& budget, const ParallelFor& parallel) {
+  return Contraction(graph, postsolve, budget).Run(parallel);
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace shardlens {
+namespace shardlens::solver {
 
 Wide ExtractMinimum(Wide* cells, int count, int64_t step) {
   Wide least = kBanned;
@@ -15,25 +15,25 @@ Wide ExtractMinimum(Wide* cells, int count, int64_t step) {
 }
 
 void EdgeMerger::AddToCells(const Crossing& crossing) {
-  const std::span<const int> columns = lift_.labels(crossing.arc->other);
+  const std::span<const Label> columns = postsolve_.labels(crossing.arc->other);
   Wide* cell = cells_.data();
-  for (const int row : lift_.labels(crossing.old_node)) {
-    for (const int column : columns) {
+  for (const Label row : postsolve_.labels(crossing.old_node)) {
+    for (const Label column : columns) {
       *cell = AddCosts(*cell, crossing.arc->Cost(row, column));
       ++cell;
     }
   }
 }
 
-void EdgeMerger::AddEdge(int node, int other) {
-  const int rows = lift_.new_label_count(node);
-  const int columns = lift_.new_label_count(other);
-  for (int row = 0; row < rows; ++row) {
+void EdgeMerger::AddEdge(NodeId node, NodeId other) {
+  const int rows = postsolve_.new_label_count(node);
+  const int columns = postsolve_.new_label_count(other);
+  for (Label row{0}; row < rows; ++row) {
     const Wide cost =
         ExtractMinimum(&cells_[int64_t{row} * columns], columns, 1);
     if (cost != 0) moved_.push_back({node, row, cost});
   }
-  for (int column = 0; column < columns; ++column) {
+  for (Label column{0}; column < columns; ++column) {
     const Wide cost = ExtractMinimum(&cells_[column], rows, columns);
     if (cost != 0) moved_.push_back({other, column, cost});
   }
@@ -42,21 +42,22 @@ void EdgeMerger::AddEdge(int node, int other) {
   }
 }
 
-void EdgeMerger::AddEdgesToLaterNodes(int node, std::span<const int> members,
+void EdgeMerger::AddEdgesToLaterNodes(NodeId node,
+                                      std::span<const NodeId> members,
                                       Budget& budget) {
   crossings_.clear();
-  for (const int old : members) {
+  for (const NodeId old : members) {
     for (const Arc& arc : graph_.arcs(old)) {
-      const int other = lift_.leader(arc.other);
+      const NodeId other = postsolve_.leader(arc.other);
       if (other > node) crossings_.push_back({other, old, &arc});
     }
   }
   std::ranges::sort(crossings_, {}, &Crossing::new_other);
   for (auto next = crossings_.begin();
        next != crossings_.end() && !budget.stopped();) {
-    const int other = next->new_other;
-    cells_.assign(static_cast<size_t>(lift_.new_label_count(node)) *
-                      lift_.new_label_count(other),
+    const NodeId other = next->new_other;
+    cells_.assign(static_cast<size_t>(postsolve_.new_label_count(node)) *
+                      postsolve_.new_label_count(other),
                   0);
     for (; next != crossings_.end() && next->new_other == other; ++next) {
       AddToCells(*next);
@@ -75,4 +76,4 @@ void EdgeMerger::AddTo(GraphData& data) const {
   }
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -10,9 +10,9 @@
 
 #include "solver/graph/budget.h"
 #include "solver/graph/graph.h"
-#include "solver/reduce/lift.h"
+#include "solver/reduce/postsolve.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 // Subtracts the least of `count` cells, `step` apart, and returns it.
 Wide ExtractMinimum(Wide* cells, int count, int64_t step);
@@ -20,11 +20,11 @@ Wide ExtractMinimum(Wide* cells, int count, int64_t step);
 // Several may work at once, on different nodes.
 class EdgeMerger {
  public:
-  EdgeMerger(const Graph& graph, const Lift& lift, TablePool& pool)
-      : graph_(graph), lift_(lift), pool_(pool) {}
+  EdgeMerger(const Graph& graph, const Postsolve& postsolve, TablePool& pool)
+      : graph_(graph), postsolve_(postsolve), pool_(pool) {}
 
   // `members` are the old nodes that follow `node`.
-  void AddEdgesToLaterNodes(int node, std::span<const int> members,
+  void AddEdgesToLaterNodes(NodeId node, std::span<const NodeId> members,
                             Budget& budget);
   // `data` must have all its nodes.
   void AddTo(GraphData& data) const;
@@ -32,22 +32,22 @@ class EdgeMerger {
  private:
   // An old edge between two different new nodes.
   struct Crossing {
-    int new_other;
-    int old_node;
+    NodeId new_other;
+    NodeId old_node;
     const Arc* arc;
   };
   // A cost that moved from a table to a label.
   struct Moved {
-    int node;
-    int label;
+    NodeId node;
+    Label label;
     Wide cost;
   };
 
   void AddToCells(const Crossing& crossing);
-  void AddEdge(int node, int other);
+  void AddEdge(NodeId node, NodeId other);
 
   const Graph& graph_;
-  const Lift& lift_;
+  const Postsolve& postsolve_;
   TablePool& pool_;
   std::vector<Edge> edges_;
   std::vector<Moved> moved_;
@@ -55,6 +55,6 @@ class EdgeMerger {
   std::vector<Wide> cells_;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_REDUCE_EDGE_MERGER_H_

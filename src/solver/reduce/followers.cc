@@ -4,29 +4,29 @@
 
 #include "base/disjoint_sets.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 // A follower's edges grow to its leader's label count; this caps the growth.
 constexpr int64_t kMaxAddedCells = 1 << 22;
 
 // The only live label across `arc` that `label` allows, or -1.
-int OnlyPartner(const Domains& domains, const Arc& arc, int label) {
+Label OnlyPartner(const Domains& domains, const Arc& arc, Label label) {
   const float* row = arc.Row(label);
-  int partner = -1;
-  for (int other = 0; other < domains.graph().label_count(arc.other); ++other) {
+  Label partner{-1};
+  for (const Label other : domains.graph().labels(arc.other)) {
     if (row[other] >= kHuge || !domains.Has(arc.other, other)) continue;
-    if (partner >= 0) return -1;
+    if (partner >= 0) return Label{-1};
     partner = other;
   }
   return partner;
 }
 
-bool Determines(const Domains& domains, int node, const Arc& arc) {
+bool Determines(const Domains& domains, NodeId node, const Arc& arc) {
   if (!arc.table->has_ban || domains.size(node) < domains.size(arc.other)) {
     return false;
   }
-  for (int label = 0; label < domains.graph().label_count(node); ++label) {
+  for (const Label label : domains.graph().labels(node)) {
     if (domains.Has(node, label) && OnlyPartner(domains, arc, label) < 0) {
       return false;
     }
@@ -39,7 +39,7 @@ std::vector<const Arc*> FindLeaders(const Domains& domains, Budget& budget) {
   const Graph& graph = domains.graph();
   std::vector<const Arc*> led_by(graph.node_count());
   base::DisjointSets trees(graph.node_count());
-  for (int node = 0; node < graph.node_count() && !budget.stopped(); ++node) {
+  for (NodeId node{0}; node < graph.node_count() && !budget.stopped(); ++node) {
     if (domains.size(node) == 1) continue;
     int64_t columns = 0;
     for (const Arc& arc : graph.arcs(node)) columns += domains.size(arc.other);
@@ -64,39 +64,39 @@ std::vector<const Arc*> FindLeaders(const Domains& domains, Budget& budget) {
 
 }  // namespace
 
-Lift FindFollowers(const Domains& domains, bool merge, Budget& budget) {
+Postsolve FindFollowers(const Domains& domains, bool merge, Budget& budget) {
   const Graph& graph = domains.graph();
   const int count = graph.node_count();
   const std::vector<const Arc*> led_by =
       merge ? FindLeaders(domains, budget) : std::vector<const Arc*>(count);
 
-  std::vector<int> leaders(count, Lift::kFixed);
-  std::vector<std::vector<int>> labels(count);
-  std::vector<int> pending;
-  int new_count = 0;
-  for (int root = 0; root < count; ++root) {
+  std::vector<NodeId> leaders(count, Postsolve::kFixed);
+  std::vector<std::vector<Label>> labels(count);
+  std::vector<NodeId> pending;
+  NodeId new_count{0};
+  for (NodeId root{0}; root < count; ++root) {
     if (led_by[root] != nullptr) continue;
     domains.List(root, labels[root]);
     if (domains.size(root) == 1) continue;
     leaders[root] = new_count++;
     for (pending = {root}; !pending.empty();) {
-      const int node = pending.back();
+      const NodeId node = pending.back();
       pending.pop_back();
       for (const Arc& arc : graph.arcs(node)) {
         if (led_by[arc.other] != &arc) continue;
         leaders[arc.other] = leaders[root];
-        for (const int label : labels[node]) {
+        for (const Label label : labels[node]) {
           labels[arc.other].push_back(OnlyPartner(domains, arc, label));
         }
         pending.push_back(arc.other);
       }
     }
   }
-  Lift lift;
-  for (int node = 0; node < count; ++node)
-    lift.Add(leaders[node], labels[node]);
+  Postsolve postsolve;
+  for (NodeId node{0}; node < count; ++node)
+    postsolve.Add(leaders[node], labels[node]);
   budget.Spend(100 * int64_t{count} + 5 * int64_t{domains.total_size()});
-  return lift;
+  return postsolve;
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -6,7 +6,7 @@
 #include "solver/reduce/dominance.h"
 #include "solver/reduce/followers.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 // Another round is not worth its time once one removes less than this share.
@@ -19,7 +19,7 @@ int64_t Size(const Graph& graph) {
 }  // namespace
 
 std::optional<Reduced> Reduce(Domains domains, const Techniques& techniques,
-                              Budget& budget, const Helpers& helpers) {
+                              Budget& budget, const ParallelFor& parallel) {
   std::optional<Reduced> reduced;
   for (bool progress = true;;) {
     const Graph& graph = domains.graph();
@@ -31,19 +31,19 @@ std::optional<Reduced> Reduce(Domains domains, const Techniques& techniques,
     const bool drop_dominated =
         reduced && progress && techniques.Has(Technique::kDominance);
     if (drop_dominated) {
-      DropDominated(domains, budget, helpers);
-      if (!domains.PropagateBans(budget)) return std::nullopt;
+      DropDominated(domains, budget, parallel);
+      if (!domains.EnforceArcConsistency(budget)) return std::nullopt;
     }
-    Lift lift =
+    Postsolve postsolve =
         FindFollowers(domains, techniques.Has(Technique::kMerge), budget);
-    std::optional<Graph> smaller = Contract(graph, lift, budget, helpers);
+    std::optional<Graph> smaller = Contract(graph, postsolve, budget, parallel);
     if (!smaller) return std::nullopt;
     progress = !reduced || ToDouble(Size(*smaller)) <
                                (1 - kLeastProgress) * ToDouble(Size(graph));
-    if (reduced) lift = reduced->lift.Then(lift);
-    reduced = Reduced{std::move(*smaller), std::move(lift)};
+    if (reduced) postsolve = reduced->postsolve.Then(postsolve);
+    reduced = Reduced{std::move(*smaller), std::move(postsolve)};
     domains = Domains(reduced->graph);
   }
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -8,23 +8,23 @@
 #include "solver/graph/budget.h"
 #include "solver/graph/domains.h"
 #include "solver/graph/graph.h"
-#include "solver/graph/helpers.h"
+#include "solver/graph/parallel_for.h"
 #include "solver/graph/techniques.h"
-#include "solver/reduce/lift.h"
+#include "solver/reduce/postsolve.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 struct Reduced {
   // In the normal form of `Contract`. No label is banned or lacks a partner.
   Graph graph;
-  Lift lift;
+  Postsolve postsolve;
 };
 
 // A smaller graph with the same optimum as `domains` allows. None if there is
 // no valid plan, or if `budget.stopped()`.
 std::optional<Reduced> Reduce(Domains domains, const Techniques& techniques,
-                              Budget& budget, const Helpers& helpers = {});
+                              Budget& budget, const ParallelFor& parallel = {});
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_REDUCE_REDUCE_H_

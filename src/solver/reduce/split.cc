@@ -6,7 +6,7 @@
 
 #include "base/disjoint_sets.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 // Over the nodes, and after them the time points.
@@ -18,7 +18,7 @@ base::DisjointSets FindComponents(const Graph& graph, bool separate) {
   }
   // How many segments span both a point and the next, as differences.
   std::vector<int> spanning(graph.time_count());
-  for (int node = 0; node < nodes; ++node) {
+  for (NodeId node{0}; node < nodes; ++node) {
     if (!separate) sets.Join(0, node);
     for (const Segment& segment : graph.segments(node)) {
       sets.Join(node, nodes + segment.begin);
@@ -41,15 +41,15 @@ std::vector<Part> Split(const Graph& graph, bool separate, Budget& budget) {
   const int nodes = graph.node_count();
   base::DisjointSets sets = FindComponents(graph, separate);
   std::vector<int> part_of_set(nodes + graph.time_count(), -1);
-  std::vector<std::vector<int>> members;
-  std::vector<int> new_node(nodes);
-  for (int node = 0; node < nodes; ++node) {
+  std::vector<std::vector<NodeId>> members;
+  std::vector<NodeId> new_node(nodes);
+  for (NodeId node{0}; node < nodes; ++node) {
     int& part = part_of_set[sets.Find(node)];
     if (part < 0) {
       part = static_cast<int>(members.size());
       members.emplace_back();
     }
-    new_node[node] = static_cast<int>(members[part].size());
+    new_node[node] = NodeId(members[part].size());
     members[part].push_back(node);
   }
 
@@ -69,7 +69,7 @@ std::vector<Part> Split(const Graph& graph, bool separate, Budget& budget) {
   std::vector<Part> parts;
   for (size_t part = 0; part < members.size(); ++part) {
     data[part].overflow_cost = graph.overflow_cost();
-    for (const int node : members[part]) {
+    for (const NodeId node : members[part]) {
       data[part].AddNode(graph.costs(node));
       for (const Segment& segment : graph.segments(node)) {
         data[part].AddSegment(
@@ -84,4 +84,4 @@ std::vector<Part> Split(const Graph& graph, bool separate, Budget& budget) {
   return parts;
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -8,13 +8,15 @@
 #include "solver/graph/budget.h"
 #include "solver/graph/graph.h"
 
-namespace shardlens {
+namespace shardlens::solver {
+
+using PartId = base::Index<struct PartTag>;
 
 struct Part {
   // Has no offset; the whole graph's is paid once, besides.
   Graph graph;
   // The whole graph's node for each of the part's.
-  std::vector<int> nodes;
+  std::vector<NodeId> nodes;
 };
 
 // Every node lies in one part, and the parts' costs add up. With `separate`
@@ -22,6 +24,6 @@ struct Part {
 // `graph` must be in normal form.
 std::vector<Part> Split(const Graph& graph, bool separate, Budget& budget);
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_REDUCE_SPLIT_H_

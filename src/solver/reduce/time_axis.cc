@@ -6,14 +6,14 @@
 #include <utility>
 #include <vector>
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 int NodeCount(const GraphData& data) {
   return static_cast<int>(data.first_label.size()) - 1;
 }
 
-std::span<Wide> UsagesOf(GraphData& data, int node, int segment) {
+std::span<Wide> UsagesOf(GraphData& data, NodeId node, int segment) {
   return std::span(data.usages)
       .subspan(data.segments[segment].first_usage,
                data.first_label[node + 1] - data.first_label[node]);
@@ -25,7 +25,7 @@ void Accumulate(std::vector<Wide>& changes) {
 
 void MoveFloorsIntoCapacities(GraphData& data) {
   std::vector<Wide> floors(data.capacities.size() + 1);
-  for (int node = 0; node < NodeCount(data); ++node) {
+  for (NodeId node{0}; node < NodeCount(data); ++node) {
     for (int s = data.first_segment[node]; s < data.first_segment[node + 1];
          ++s) {
       const std::span<Wide> usages = UsagesOf(data, node, s);
@@ -72,7 +72,7 @@ struct Envelope {
 
 Envelope FindEnvelope(GraphData& data) {
   Envelope envelope(data.capacities.size());
-  for (int node = 0; node < NodeCount(data); ++node) {
+  for (NodeId node{0}; node < NodeCount(data); ++node) {
     std::span<const Wide> before;
     const int last = data.first_segment[node + 1] - 1;
     for (int s = data.first_segment[node]; s <= last; ++s) {
@@ -123,7 +123,7 @@ void KeepTimes(const std::vector<int>& kept, GraphData& data) {
   std::partial_sum(kept_before.begin(), kept_before.end(), kept_before.begin());
 
   GraphData pruned;
-  for (int node = 0; node < NodeCount(data); ++node) {
+  for (NodeId node{0}; node < NodeCount(data); ++node) {
     pruned.first_segment.push_back(pruned.first_segment.back());
     std::span<const Wide> before;
     for (int s = data.first_segment[node]; s < data.first_segment[node + 1];
@@ -159,4 +159,4 @@ void PruneTimeAxis(GraphData& data) {
   KeepTimes(FindTightTimes(data), data);
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

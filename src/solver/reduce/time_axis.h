@@ -5,13 +5,13 @@
 
 #include "solver/graph/graph.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 // Moves each segment's least usage into the capacities, then keeps only the
 // points that some plan overflows and that no other point implies. Under a
 // soft limit, the overflow that no plan avoids is charged to the offset.
 void PruneTimeAxis(GraphData& data);
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_REDUCE_TIME_AXIS_H_

@@ -5,13 +5,15 @@
 #include <numeric>
 #include <span>
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
-// Costs are counted in units of 2^-16.
+// Costs are counted in units of 2^-16, so that rounding the shares of a million
+// labels loses less than the bound's last few whole units.
 constexpr int kFractionBits = 16;
 constexpr Wide kUnit = Wide{1} << kFractionBits;
-// Messages and memory charges are cut off here, so that no sum overflows.
+// Messages and memory charges are cut off here. In units that is 2^96, so 2^30
+// of them, more than a graph has nodes and edges, still sum within 128 bits.
 constexpr double kLargestDual = 0x1p80;
 
 // Memory prices, as exact multiples of one power of two: their sums over any
@@ -27,6 +29,7 @@ std::vector<double> QuantizePrices(const Graph& graph,
   // Prices that sum to more than the cost of overflow prove nothing.
   const double most =
       graph.overflow_cost() ? ToDouble(*graph.overflow_cost()) : total;
+  // Any sum of the prices is below 2^52 quanta, which a double holds exactly.
   const double quantum = std::ldexp(1.0, std::ilogb(total) - 50);
   const double scale = std::min(1.0, most / total);
   double left = graph.overflow_cost()
@@ -41,7 +44,9 @@ std::vector<double> QuantizePrices(const Graph& graph,
 }
 
 // A sum of `terms` non-negative products of doubles, each from an exact price
-// and a rounded usage, is off by less than this share.
+// and a rounded usage, is off by less than this share. The usage, the product
+// and each addition round by 2^-53 at most (Higham, 2002, section 3.1); the
+// margin is twice their count, and covers its own multiplication too.
 double RoundingMargin(size_t terms) {
   return static_cast<double>(terms + 4) * 0x1p-52;
 }
@@ -61,8 +66,8 @@ class Certifier {
         backward_shares_(graph_.total_labels()),
         messages_(graph_.total_slots()),
         held_(graph_.node_count()) {
-    for (int node = 0; node < graph_.node_count(); ++node) {
-      for (int label = 0; label < graph_.label_count(node); ++label) {
+    for (const NodeId node : graph_.nodes()) {
+      for (const Label label : graph_.labels(node)) {
         if (domains.Has(node, label)) live_.push_back(label);
       }
       first_live_.push_back(live_.size());
@@ -72,16 +77,16 @@ class Certifier {
 
   Certificate Run(const Duals& duals) && {
     ChargeMemory(QuantizePrices(graph_, duals.prices));
-    for (int node = 0; node < graph_.node_count(); ++node) Load(node, duals);
-    for (int node = graph_.node_count(); node-- > 0;) {
+    for (const NodeId node : graph_.nodes()) Load(node, duals);
+    for (NodeId node(graph_.node_count()); node-- > 0;) {
       if (IsFree(node)) Backward(node);
     }
     certificate_.label_bounds.resize(graph_.total_labels());
-    for (int node = 0; node < graph_.node_count(); ++node) {
+    for (const NodeId node : graph_.nodes()) {
       if (IsFree(node)) Forward(node);
     }
     certificate_.bound = ToCost(total_);
-    for (int node = 0; node < graph_.node_count(); ++node) {
+    for (const NodeId node : graph_.nodes()) {
       if (IsFree(node)) continue;
       certificate_.label_bounds[graph_.first_label(node) + Live(node)[0]] =
           certificate_.bound;
@@ -90,10 +95,10 @@ class Certifier {
   }
 
  private:
-  std::span<const int> Live(int node) const {
+  std::span<const Label> Live(NodeId node) const {
     return std::span(live_).subspan(first_live_[node], domains_.size(node));
   }
-  bool IsFree(int node) const { return domains_.size(node) > 1; }
+  bool IsFree(NodeId node) const { return domains_.size(node) > 1; }
 
   // Rounds up, as costs are whole. None is negative in normal form.
   Wide ToCost(Wide units) const {
@@ -122,8 +127,8 @@ class Certifier {
     total_ -= ToWide(refund) + 1;
 
     std::vector<double> charges;
-    for (int node = 0; node < graph_.node_count(); ++node) {
-      const std::span<const int> live = Live(node);
+    for (const NodeId node : graph_.nodes()) {
+      const std::span<const Label> live = Live(node);
       charges.assign(live.size(), 0);
       size_t terms = 0;
       for (const Segment& segment : graph_.segments(node)) {
@@ -145,18 +150,18 @@ class Certifier {
   }
 
   // Adds the node's costs and its edges to fixed nodes; rounds its messages.
-  void Load(int node, const Duals& duals) {
+  void Load(NodeId node, const Duals& duals) {
     Wide* costs = &costs_[graph_.first_label(node)];
-    for (const int label : Live(node)) {
+    for (const Label label : Live(node)) {
       costs[label] += ToUnits(graph_.costs(node)[label]);
     }
     for (const Arc& arc : graph_.arcs(node)) {
       if (!IsFree(arc.other) && (IsFree(node) || arc.other > node)) {
-        for (const int label : Live(node)) {
+        for (const Label label : Live(node)) {
           costs[label] += ToUnits(arc.Cost(label, Live(arc.other)[0]));
         }
       } else if (IsFree(node)) {
-        for (const int label : Live(node)) {
+        for (const Label label : Live(node)) {
           const double message = duals.messages[arc.first_slot + label];
           messages_[arc.first_slot + label] =
               std::abs(message) < kLargestDual ? ToWide(message * kUnit) : 0;
@@ -168,8 +173,8 @@ class Certifier {
                   (2 + domains_.size(node)));
   }
 
-  void FindBelief(int node) {
-    const std::span<const int> live = Live(node);
+  void FindBelief(NodeId node) {
+    const std::span<const Label> live = Live(node);
     belief_.resize(live.size());
     for (size_t i = 0; i < live.size(); ++i) {
       belief_[i] = costs_[graph_.first_label(node) + live[i]];
@@ -183,7 +188,7 @@ class Certifier {
 
   // Sets aside one share of the belief for each edge in the direction of
   // travel, and returns the least that remains. Any shares would be valid.
-  Wide SplitBelief(int node, bool forward) {
+  Wide SplitBelief(NodeId node, bool forward) {
     int ahead = 0;
     int behind = 0;
     for (const Arc& arc : graph_.arcs(node)) {
@@ -202,9 +207,9 @@ class Certifier {
   }
 
   // Leaves the new message in `sent_`, by position among the live labels.
-  void Compose(int node, const Arc& arc) {
-    const std::span<const int> own = Live(node);
-    const std::span<const int> others = Live(arc.other);
+  void Compose(NodeId node, const Arc& arc) {
+    const std::span<const Label> own = Live(node);
+    const std::span<const Label> others = Live(arc.other);
     sent_.assign(others.size(), Wide{1} << 96);
     for (size_t i = 0; i < own.size(); ++i) {
       const Wide offer = share_[i] - messages_[arc.first_slot + own[i]];
@@ -217,7 +222,7 @@ class Certifier {
     budget_.Spend(40 + 2 * (own.size() + 2) * (others.size() + 2));
   }
 
-  void Backward(int node) {
+  void Backward(NodeId node) {
     FindBelief(node);
     held_[node] = SplitBelief(node, /*forward=*/false);
     total_ += held_[node];
@@ -234,7 +239,7 @@ class Certifier {
 
   // `total_` is a bound throughout. Less what it holds for this node, it
   // bounds all but the node's belief, which gives the bounds per label.
-  void Forward(int node) {
+  void Forward(NodeId node) {
     FindBelief(node);
     total_ -= held_[node];
     for (size_t i = 0; i < belief_.size(); ++i) {
@@ -264,7 +269,7 @@ class Certifier {
   const Domains& domains_;
   const Graph& graph_;
   Budget& budget_;
-  std::vector<int> live_;
+  std::vector<Label> live_;
   std::vector<size_t> first_live_ = {0};
   std::vector<Wide> costs_;
   std::vector<Wide> backward_shares_;
@@ -285,11 +290,11 @@ Certificate Certify(const Domains& domains, const Duals& duals,
   return Certifier(domains, budget).Run(duals);
 }
 
-void DropHopeless(const Certificate& certificate, Wide cutoff,
-                  Domains& domains) {
+void FixByReducedCost(const Certificate& certificate, Wide cutoff,
+                      Domains& domains) {
   const Graph& graph = domains.graph();
-  for (int node = 0; node < graph.node_count(); ++node) {
-    for (int label = 0; label < graph.label_count(node); ++label) {
+  for (const NodeId node : graph.nodes()) {
+    for (const Label label : graph.labels(node)) {
       if (certificate.label_bounds[graph.first_label(node) + label] >= cutoff) {
         domains.Drop(node, label);
       }
@@ -297,4 +302,4 @@ void DropHopeless(const Certificate& certificate, Wide cutoff,
   }
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

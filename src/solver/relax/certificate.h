@@ -11,7 +11,7 @@
 #include "solver/graph/wide.h"
 #include "solver/relax/duals.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 struct Certificate {
   // No valid plan within the domains costs less.
@@ -25,10 +25,11 @@ struct Certificate {
 // form, and no domain may be empty.
 Certificate Certify(const Domains& domains, const Duals& duals, Budget& budget);
 
-// Drops the labels with which no plan costs less than `cutoff`.
-void DropHopeless(const Certificate& certificate, Wide cutoff,
-                  Domains& domains);
+// Reduced-cost fixing: drops the labels with which no plan costs less than
+// `cutoff`.
+void FixByReducedCost(const Certificate& certificate, Wide cutoff,
+                      Domains& domains);
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_RELAX_CERTIFICATE_H_

@@ -4,15 +4,15 @@
 #include <numeric>
 #include <utility>
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 constexpr float kLeastMarginal = 0.003F;
 
 }  // namespace
 
-Curvature::Curvature(const Layout& layout)
-    : layout_(layout), rank_(layout.capacities.size() + 1) {}
+Curvature::Curvature(const PackedGraph& packed)
+    : packed_(packed), rank_(packed.capacities.size() + 1) {}
 
 // False if the site adds nothing.
 bool Curvature::FindJumps(const Site& site, std::span<const Load> loads) {
@@ -27,7 +27,7 @@ bool Curvature::FindJumps(const Site& site, std::span<const Load> loads) {
     corners_.push_back(rank_[load.end]);
   }
   if (loads_.empty()) return false;
-  const float* marginals = &layout_.network.marginals[site.row];
+  const float* marginals = &packed_.network.marginals[site.row];
   likely_.clear();
   double mass = 0;
   for (int i = 0; i < site.labels; ++i) {
@@ -43,7 +43,7 @@ bool Curvature::FindJumps(const Site& site, std::span<const Load> loads) {
   size_t corner = 0;
   for (const Load* load : loads_) {
     if (corners_[corner] != rank_[load->begin]) ++corner;
-    const float* usages = &layout_.usages[load->first_usage];
+    const float* usages = &packed_.usages[load->first_usage];
     double mean = 0;
     for (const int i : likely_) mean += marginals[i] * usages[i] / mass;
     for (size_t i = 0; i < width; ++i) {
@@ -57,7 +57,7 @@ bool Curvature::FindJumps(const Site& site, std::span<const Load> loads) {
 
 // Fills the upper triangle only.
 void Curvature::AddJumps(const Site& site, double temperature) {
-  const float* marginals = &layout_.network.marginals[site.row];
+  const float* marginals = &packed_.network.marginals[site.row];
   const size_t count = corners_.size();
   const size_t width = likely_.size();
   const double stiffness = site.share / temperature;
@@ -96,9 +96,9 @@ void Curvature::Find(std::span<const int> times, double temperature,
   stride_ = times.size() + 1;
   matrix_.assign(stride_ * stride_, 0);
 
-  const std::span<const Load> loads = layout_.loads;
+  const std::span<const Load> loads = packed_.loads;
   size_t next = 0;
-  for (const Site& site : layout_.network.sites) {
+  for (const Site& site : packed_.network.sites) {
     const size_t first = next;
     while (next < loads.size() && loads[next].row == site.row) ++next;
     if (FindJumps(site, loads.subspan(first, next - first)))
@@ -109,4 +109,4 @@ void Curvature::Find(std::span<const int> times, double temperature,
                2 * std::ssize(matrix_));
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

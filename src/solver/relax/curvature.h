@@ -8,16 +8,17 @@
 #include <vector>
 
 #include "solver/graph/budget.h"
-#include "solver/relax/layout.h"
+#include "solver/relax/packed_graph.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 // Keeps its scratch space between calls.
 class Curvature {
  public:
-  explicit Curvature(const Layout& layout);
+  explicit Curvature(const PackedGraph& packed);
 
-  // From the layout's marginals, for the given time points, which are in order.
+  // From the packed graph's marginals, for the given time points, which are in
+  // order.
   void Find(std::span<const int> times, double temperature, Budget& budget);
   // One row of the symmetric matrix; both indices are positions in `times`.
   const double* Row(size_t index) const { return &matrix_[index * stride_]; }
@@ -27,7 +28,7 @@ class Curvature {
   void AddJumps(const Site& site, double temperature);
   void SumJumps();
 
-  const Layout& layout_;
+  const PackedGraph& packed_;
   // Per time point, how many of the given ones come before it.
   std::vector<int> rank_;
   size_t stride_ = 0;
@@ -44,6 +45,6 @@ class Curvature {
   std::vector<double> weighted_;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_RELAX_CURVATURE_H_

@@ -8,7 +8,7 @@
 
 #include "solver/graph/graph.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 struct Duals {
   explicit Duals(const Graph& graph)
@@ -20,6 +20,6 @@ struct Duals {
   std::vector<double> prices;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_RELAX_DUALS_H_

@@ -23,13 +23,13 @@
 #endif
 #define SHARDLENS_INLINE [[gnu::always_inline]] SHARDLENS_TARGET static inline
 
-namespace shardlens {
+namespace shardlens::solver {
 
 // `Vector` and `Integers` hold the same number of floats and 32-bit integers.
 template <typename Vector, typename Integers>
 class KernelBody {
  public:
-  static constexpr Kernels Table(std::string_view name) {
+  static constexpr Kernels Make(std::string_view name) {
     return {name, Sweep, Marginalize, Expect, Charge, Eliminate};
   }
 
@@ -306,6 +306,6 @@ class KernelBody {
   }
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_RELAX_KERNEL_BODY_H_

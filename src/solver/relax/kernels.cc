@@ -4,13 +4,13 @@
 
 #include "solver/relax/kernel_body.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 const Kernels& PortableKernels() {
   using Vector = float __attribute__((vector_size(16)));
   using Integers = int32_t __attribute__((vector_size(16)));
   static constexpr Kernels kKernels =
-      KernelBody<Vector, Integers>::Table("portable");
+      KernelBody<Vector, Integers>::Make("portable");
   return kKernels;
 }
 
@@ -25,4 +25,4 @@ std::span<const Kernels* const> AvailableKernels() {
 #endif
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -11,7 +11,7 @@
 
 #include "solver/graph/lanes.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 // A node of a `Network`.
 struct Site {
@@ -100,6 +100,6 @@ const Kernels& Avx2Kernels();
 std::span<const Kernels* const> AvailableKernels();
 inline const Kernels& FastestKernels() { return *AvailableKernels().back(); }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_RELAX_KERNELS_H_

@@ -5,16 +5,16 @@
 
 #include "solver/relax/kernel_body.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 const Kernels& Avx2Kernels() {
   using Vector = float __attribute__((vector_size(32)));
   using Integers = int32_t __attribute__((vector_size(32)));
   static constexpr Kernels kKernels =
-      KernelBody<Vector, Integers>::Table("avx2");
+      KernelBody<Vector, Integers>::Make("avx2");
   return kKernels;
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif

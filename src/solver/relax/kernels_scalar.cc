@@ -5,14 +5,14 @@
 
 #include "solver/relax/kernel_body.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 const Kernels& ScalarKernels() {
   using Vector = float __attribute__((vector_size(4)));
   using Integers = int32_t __attribute__((vector_size(4)));
   static constexpr Kernels kKernels =
-      KernelBody<Vector, Integers>::Table("scalar");
+      KernelBody<Vector, Integers>::Make("scalar");
   return kKernels;
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

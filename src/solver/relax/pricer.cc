@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 // A step takes time quadratic in its points.
@@ -17,19 +17,19 @@ constexpr int kSolvingPasses = 6;
 constexpr double kMostCharge = 1e24;
 // The first charges, as a share of what the labels' costs spread over.
 constexpr double kFirstCharge = 1e-4;
-// Where all marginals are 0 or 1 there is no curvature, and only the reach
-// limits a step.
-constexpr double kFirstReach = 0.05;
-constexpr double kLeastReach = 0.002;
-constexpr double kMostReach = 0.2;
-constexpr double kLeastBoldness = 0.02;
-constexpr double kMostBoldness = 4;
+// Where all marginals are 0 or 1 there is no curvature, and only the trust
+// radius limits a step.
+constexpr double kFirstTrustRadius = 0.05;
+constexpr double kLeastTrustRadius = 0.002;
+constexpr double kMostTrustRadius = 0.2;
+constexpr double kLeastStepScale = 0.02;
+constexpr double kMostStepScale = 4;
 
-double CostSpread(const Layout& layout) {
+double CostSpread(const PackedGraph& packed) {
   double sum = 0;
-  for (const Site& site : layout.network.sites) {
+  for (const Site& site : packed.network.sites) {
     const auto [least, most] = std::ranges::minmax(
-        std::span(layout.unpriced_costs).subspan(site.row, site.labels));
+        std::span(packed.unpriced_costs).subspan(site.row, site.labels));
     sum += most - least;
   }
   return sum;
@@ -42,21 +42,22 @@ double BestMove(double slope, double curvature, double low, double high) {
 
 }  // namespace
 
-Pricer::Pricer(const Layout& layout, const Kernels& kernels, double most_total)
-    : layout_(layout),
+Pricer::Pricer(const PackedGraph& packed, const Kernels& kernels,
+               double most_total)
+    : packed_(packed),
       kernels_(kernels),
-      curvature_(layout),
-      excess_(layout.capacities.size() + 1),
-      last_step_(layout.capacities.size()),
-      reach_(layout.capacities.size(), kFirstReach) {
+      curvature_(packed),
+      excess_(packed.capacities.size() + 1),
+      last_step_(packed.capacities.size()),
+      trust_radius_(packed.capacities.size(), kFirstTrustRadius) {
   float largest_usage = 1;
-  for (const float usage : layout.usages)
+  for (const float usage : packed.usages)
     largest_usage = usage > largest_usage ? usage : largest_usage;
   double scale = largest_usage;
-  for (const double capacity : layout.capacities)
+  for (const double capacity : packed.capacities)
     scale = std::max(scale, capacity);
   most_total_ = std::min(most_total, kMostCharge / scale);
-  least_total_ = (1 + kFirstCharge * CostSpread(layout)) / scale;
+  least_total_ = (1 + kFirstCharge * CostSpread(packed)) / scale;
 }
 
 void Pricer::Limit(std::vector<double>& prices) const {
@@ -67,28 +68,28 @@ void Pricer::Limit(std::vector<double>& prices) const {
 
 void Pricer::FindExcess(Budget& budget) {
   std::ranges::fill(excess_, 0);
-  kernels_.expect(layout_.loads, layout_.usages.data(),
-                  layout_.network.marginals.data(), excess_.data());
+  kernels_.expect(packed_.loads, packed_.usages.data(),
+                  packed_.network.marginals.data(), excess_.data());
   double usage = 0;
   overflow_ = 0;
-  for (size_t time = 0; time < layout_.capacities.size(); ++time) {
+  for (size_t time = 0; time < packed_.capacities.size(); ++time) {
     usage += excess_[time];
-    excess_[time] = usage - layout_.capacities[time];
+    excess_[time] = usage - packed_.capacities[time];
     if (excess_[time] > 0) {
       overflow_ = std::max(overflow_, excess_[time] / std::max(1.0, usage));
     }
   }
-  budget.Spend(3 * std::ssize(layout_.loads) + std::ssize(layout_.usages) / 6 +
+  budget.Spend(3 * std::ssize(packed_.loads) + std::ssize(packed_.usages) / 6 +
                6 * std::ssize(excess_));
 }
 
 // The last step overshot if the slope along it has turned downhill.
-void Pricer::AdaptBoldness() {
+void Pricer::AdaptStepScale() {
   double slope = 0;
   for (const int time : active_) slope += last_step_[time] * excess_[time];
   if (slope == 0) return;
-  boldness_ = std::clamp(boldness_ * (slope < 0 ? 0.7 : 1.1), kLeastBoldness,
-                         kMostBoldness);
+  step_scale_ = std::clamp(step_scale_ * (slope < 0 ? 0.7 : 1.1),
+                           kLeastStepScale, kMostStepScale);
 }
 
 // The priced points, and the worst overflow in each stretch between them.
@@ -125,9 +126,9 @@ void Pricer::SolveStep(const std::vector<double>& prices, Budget& budget) {
   coordinates_.clear();
   slopes_.clear();
   for (const int time : active_) {
-    const double reach = reach_[time] * (prices[time] + typical);
-    coordinates_.push_back({0, -std::min(prices[time], reach), reach});
-    slopes_.push_back(excess_[time] * boldness_);
+    const double radius = trust_radius_[time] * (prices[time] + typical);
+    coordinates_.push_back({0, -std::min(prices[time], radius), radius});
+    slopes_.push_back(excess_[time] * step_scale_);
   }
   double room = most_total_ - total;
   int64_t moves = 0;
@@ -168,9 +169,11 @@ void Pricer::TakeStep(std::vector<double>& prices) {
     const int time = active_[k];
     const Coordinate& x = coordinates_[k];
     if (x.step * last_step_[time] < 0) {
-      reach_[time] = std::max(kLeastReach, reach_[time] / 2);
+      trust_radius_[time] =
+          std::max(kLeastTrustRadius, trust_radius_[time] / 2);
     } else if (std::abs(x.step) > 0.9 * x.high) {
-      reach_[time] = std::min(kMostReach, reach_[time] * 1.2);
+      trust_radius_[time] =
+          std::min(kMostTrustRadius, trust_radius_[time] * 1.2);
     }
     last_step_[time] = x.step;
     // A price that is gone must be exactly 0, to leave the active points.
@@ -182,7 +185,7 @@ void Pricer::TakeStep(std::vector<double>& prices) {
 void Pricer::Step(double temperature, std::vector<double>& prices,
                   Budget& budget) {
   FindExcess(budget);
-  AdaptBoldness();
+  AdaptStepScale();
   ChooseActive(prices);
   if (active_.empty()) return;
   curvature_.Find(active_, temperature, budget);
@@ -190,4 +193,4 @@ void Pricer::Step(double temperature, std::vector<double>& prices,
   TakeStep(prices);
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -11,18 +11,18 @@
 
 #include "solver/graph/budget.h"
 #include "solver/relax/curvature.h"
-#include "solver/relax/layout.h"
+#include "solver/relax/packed_graph.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 class Pricer {
  public:
   // Prices will sum to at most `most_total`.
-  Pricer(const Layout& layout, const Kernels& kernels, double most_total);
+  Pricer(const PackedGraph& packed, const Kernels& kernels, double most_total);
 
   // Scales prices from elsewhere down, if their sum is too large.
   void Limit(std::vector<double>& prices) const;
-  // One step, from the layout's current marginals at `temperature`.
+  // One step, from the packed graph's current marginals at `temperature`.
   void Step(double temperature, std::vector<double>& prices, Budget& budget);
 
   // At the last step: the worst expected overflow, as a share of the usage
@@ -38,12 +38,12 @@ class Pricer {
   };
 
   void FindExcess(Budget& budget);
-  void AdaptBoldness();
+  void AdaptStepScale();
   void ChooseActive(const std::vector<double>& prices);
   void SolveStep(const std::vector<double>& prices, Budget& budget);
   void TakeStep(std::vector<double>& prices);
 
-  const Layout& layout_;
+  const PackedGraph& packed_;
   const Kernels& kernels_;
   Curvature curvature_;
   double most_total_;
@@ -51,14 +51,14 @@ class Pricer {
   double least_total_;
   // Multiplies the Newton step. The curvature ignores how messages respond,
   // so it can be off either way.
-  double boldness_ = 0.5;
+  double step_scale_ = 0.5;
   double overflow_ = 0;
 
   // Per time point: expected usage less capacity; its last step; how far it
   // may step, as a share of its price.
   std::vector<double> excess_;
   std::vector<double> last_step_;
-  std::vector<double> reach_;
+  std::vector<double> trust_radius_;
 
   // The time points of the current step, in order.
   std::vector<int> active_;
@@ -67,6 +67,6 @@ class Pricer {
   std::vector<double> slopes_;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_RELAX_PRICER_H_

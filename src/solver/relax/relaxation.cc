@@ -4,7 +4,7 @@
 #include <limits>
 #include <numeric>
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 double MostTotalPrice(const Graph& graph, const Techniques& techniques) {
@@ -24,8 +24,8 @@ Relaxation::Relaxation(const Domains& domains, const Duals& duals,
                        const Techniques& techniques, Budget& budget)
     : kernels_(KernelsFor(techniques)),
       budget_(budget),
-      layout_(domains, duals, budget),
-      pricer_(layout_, kernels_, MostTotalPrice(domains.graph(), techniques)),
+      packed_(domains, duals, budget),
+      pricer_(packed_, kernels_, MostTotalPrice(domains.graph(), techniques)),
       prices_(duals.prices),
       price_sums_(prices_.size() + 1) {
   pricer_.Limit(prices_);
@@ -35,21 +35,21 @@ Relaxation::Relaxation(const Domains& domains, const Duals& duals,
 void Relaxation::Charge() {
   std::partial_sum(prices_.begin(), prices_.end(), price_sums_.begin() + 1);
   refund_ = std::inner_product(prices_.begin(), prices_.end(),
-                               layout_.capacities.begin(), 0.0);
-  layout_.network.costs = layout_.unpriced_costs;
-  kernels_.charge(layout_.loads, layout_.usages.data(), price_sums_.data(),
-                  layout_.network.costs.data());
-  budget_.Spend(3 * std::ssize(layout_.loads) + std::ssize(layout_.labels) / 8 +
+                               packed_.capacities.begin(), 0.0);
+  packed_.network.costs = packed_.unpriced_costs;
+  kernels_.charge(packed_.loads, packed_.usages.data(), price_sums_.data(),
+                  packed_.network.costs.data());
+  budget_.Spend(3 * std::ssize(packed_.loads) + std::ssize(packed_.labels) / 8 +
                 std::ssize(prices_));
 }
 
 void Relaxation::Sweep(double temperature) {
   for (const bool forward : {true, false}) {
-    value_ = layout_.fixed_cost - refund_ +
-             kernels_.sweep(layout_.network, static_cast<float>(temperature),
+    value_ = packed_.fixed_cost - refund_ +
+             kernels_.sweep(packed_.network, static_cast<float>(temperature),
                             forward);
-    budget_.Spend(temperature > 0 ? layout_.sweep_ticks
-                                  : layout_.sweep_ticks / 2);
+    budget_.Spend(temperature > 0 ? packed_.sweep_ticks
+                                  : packed_.sweep_ticks / 2);
   }
 }
 
@@ -58,8 +58,8 @@ void Relaxation::Anneal(double from, double to, int rounds) {
     const double temperature =
         from * std::pow(to / from, static_cast<double>(round) / rounds);
     Sweep(temperature);
-    kernels_.marginalize(layout_.network, static_cast<float>(temperature));
-    budget_.Spend(200 + std::ssize(layout_.labels) / 2);
+    kernels_.marginalize(packed_.network, static_cast<float>(temperature));
+    budget_.Spend(200 + std::ssize(packed_.labels) / 2);
     if (prices_.empty()) continue;
     pricer_.Step(temperature, prices_, budget_);
     Charge();
@@ -71,9 +71,9 @@ void Relaxation::Sharpen(int rounds) {
 }
 
 void Relaxation::Store(Duals& duals) const {
-  layout_.StoreMessages(duals);
+  packed_.StoreMessages(duals);
   duals.prices = prices_;
-  budget_.Spend(std::ssize(layout_.network.messages));
+  budget_.Spend(std::ssize(packed_.network.messages));
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -1,6 +1,8 @@
-// The linear relaxation of a graph under some domains: message passing at a
-// temperature, interleaved with steps on the memory prices. It only steers;
-// `Certify` turns its duals into a bound.
+// The linear relaxation of a graph under some domains: the local polytope, with
+// the memory limits relaxed by Lagrange multipliers (prices). It is solved by
+// sequential tree-reweighted message passing (TRW-S; Kolmogorov, 2006) with
+// entropy smoothing (Savchynskyy et al., 2012), interleaved with steps on the
+// prices. It only steers; `Certify` turns its duals into a bound.
 
 #ifndef SHARDLENS_SOLVER_RELAX_RELAXATION_H_
 #define SHARDLENS_SOLVER_RELAX_RELAXATION_H_
@@ -13,16 +15,16 @@
 #include "solver/graph/techniques.h"
 #include "solver/relax/duals.h"
 #include "solver/relax/kernels.h"
-#include "solver/relax/layout.h"
+#include "solver/relax/packed_graph.h"
 #include "solver/relax/pricer.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 const Kernels& KernelsFor(const Techniques& techniques);
 
 class Relaxation {
  public:
-  // Starts from `duals`. Bans must have been propagated in `domains`.
+  // Starts from `duals`. `domains` must be arc consistent.
   Relaxation(const Domains& domains, const Duals& duals,
              const Techniques& techniques, Budget& budget);
 
@@ -37,7 +39,7 @@ class Relaxation {
   // and lower the higher the temperature was.
   double value() const { return value_; }
   // The undecided nodes, with their beliefs and marginals after `Anneal`.
-  const Layout& layout() const { return layout_; }
+  const PackedGraph& packed() const { return packed_; }
   // The worst expected overflow, as a share of the usage that is in doubt.
   double overflow() const { return pricer_.overflow(); }
 
@@ -47,7 +49,7 @@ class Relaxation {
 
   const Kernels& kernels_;
   Budget& budget_;
-  Layout layout_;
+  PackedGraph packed_;
   Pricer pricer_;
   std::vector<double> prices_;
   std::vector<double> price_sums_;
@@ -55,6 +57,6 @@ class Relaxation {
   double value_ = 0;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_RELAX_RELAXATION_H_

@@ -1,11 +1,13 @@
 #include "solver/run/incumbent.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "evaluate/evaluate.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 // The history keeps about one entry for each such share of the time so far.
@@ -13,13 +15,15 @@ constexpr double kHistoryResolution = 0.01;
 
 }  // namespace
 
-Incumbent::Incumbent(const Problem& problem, const Options& options, Wide bound,
-                     std::chrono::steady_clock::time_point start)
-    : problem_(problem), options_(options), start_(start), bound_(bound) {}
+Incumbent::Incumbent(const problem::CheckedProblem& checked,
+                     const Options& options, Wide bound, Terminator& terminator)
+    : checked_(checked),
+      options_(options),
+      terminator_(terminator),
+      bound_(bound) {}
 
 void Incumbent::Offer(const Plan& plan) {
-  absl::StatusOr<Evaluation> evaluation =
-      Evaluate(problem_, plan, options_.rules);
+  absl::StatusOr<Evaluation> evaluation = evaluate::Recount(checked_, plan);
   if (!evaluation.ok() || !evaluation->valid() ||
       (plan_ && evaluation->cost >= evaluation_.cost)) {
     return;
@@ -29,14 +33,64 @@ void Incumbent::Offer(const Plan& plan) {
   Announce(static_cast<Wide>(evaluation_.cost), bound_);
 }
 
+void Incumbent::Open(Decomposition decomposition,
+                     const std::optional<Plan>& hint, Budget& budget) {
+  parts_.reset();
+  offered_sum_.reset();
+  const Reduced& reduced =
+      decomposition_.emplace(std::move(decomposition)).reduced;
+  parts_.emplace(
+      reduced.graph, decomposition_->parts,
+      hint ? reduced.postsolve.ToNew(Labeling(hint->begin(), hint->end()))
+           : Labeling(),
+      budget);
+}
+
+void Incumbent::Post(PartId part, Findings findings) {
+  parts_->Post(part, std::move(findings));
+}
+
+void Incumbent::Publish() {
+  if (parts_->infeasible()) return;
+  const std::optional<Wide> sum = parts_->cost();
+  const bool exact = decomposition_->exact;
+  if (!exact && sum && std::exchange(offered_sum_, sum) != sum)
+    Offer(JoinParts());
+  if (cost_ && !std::exchange(searching_, true)) terminator_.NoteGain();
+  const Wide bound = parts_->bound();
+  Announce(exact ? sum : std::nullopt,
+           std::min(bound, decomposition_->ban_floor.value_or(bound)));
+}
+
+Plan Incumbent::JoinParts() const {
+  const Labeling labels =
+      decomposition_->reduced.postsolve.ToOld(parts_->WholePlan());
+  return Plan(labels.begin(), labels.begin() + checked_.problem().node_count());
+}
+
+Plan Incumbent::Close() {
+  Plan plan = JoinParts();
+  if (parts_->cost()) Offer(plan);
+  assert(!parts_->cost() || !decomposition_->exact ||
+         evaluation_.cost <= Total(*parts_->cost()));
+  memory_prices_ = parts_->MemoryPrices();
+  parts_.reset();
+  decomposition_.reset();
+  return plan;
+}
+
 void Incumbent::Announce(std::optional<Wide> cost, Wide bound) {
   const bool cheaper = cost && (!cost_ || *cost < *cost_);
   if (!cheaper && bound <= bound_) return;
   if (cheaper) cost_ = cost;
+
+  if (cheaper && parts_) terminator_.NoteGain();
   bound_ = std::max(bound_, bound);
+  assert(!cost_ || bound_ <= *cost_);
+  if (cost_) terminator_.CheckGap(*cost_, bound_);
 
   const Progress progress = {
-      .seconds = Seconds(), .cost = cost_, .lower_bound = bound_};
+      .seconds = terminator_.Seconds(), .cost = cost_, .lower_bound = bound_};
   const size_t count = history_.size();
   if (count >= 2 && progress.seconds - history_[count - 2].seconds <
                         kHistoryResolution * progress.seconds) {
@@ -46,22 +100,10 @@ void Incumbent::Announce(std::optional<Wide> cost, Wide bound) {
   if (options_.on_progress) options_.on_progress(progress);
 }
 
-std::optional<StopReason> Incumbent::Satisfied() const {
-  if (!cost_) return std::nullopt;
-  if (*cost_ == bound_) return StopReason::kOptimal;
-  if (RelativeGap(*cost_, bound_) <= options_.gap) return StopReason::kGap;
-  return std::nullopt;
-}
-
-double Incumbent::Seconds() const {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() -
-                                       start_)
-      .count();
-}
-
 void Incumbent::Report(Result& result) const {
   result.lower_bound = bound_;
   result.history = history_;
+  result.memory_prices = memory_prices_;
   if (!plan_) return;
   result.status = evaluation_.cost == bound_ ? SolveStatus::kOptimal
                                              : SolveStatus::kFeasible;
@@ -78,4 +120,4 @@ void Incumbent::Report(Result& result) const {
   }
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -1,53 +1,72 @@
-// The best plan and bound for the user's problem. Every plan that it returns
-// has been re-evaluated on that problem. Not thread-safe.
+// The owner of a run's best plan and bound. Searches post what they find here,
+// part by part, and every plan that leaves has been recounted on the user's
+// problem. Not thread-safe.
 
 #ifndef SHARDLENS_SOLVER_RUN_INCUMBENT_H_
 #define SHARDLENS_SOLVER_RUN_INCUMBENT_H_
 
-#include <chrono>
 #include <optional>
+#include <vector>
 
+#include "problem/checked_problem.h"
 #include "shardlens/evaluate.h"
 #include "shardlens/solve.h"
-#include "solver/graph/wide.h"
+#include "solver/run/decomposition.h"
+#include "solver/run/part_records.h"
+#include "solver/run/terminator.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 class Incumbent {
  public:
-  // `bound` must hold for every plan. The run's clock starts at `start`.
-  Incumbent(const Problem& problem, const Options& options, Wide bound,
-            std::chrono::steady_clock::time_point start);
+  // `bound` must hold for every plan. All three references must outlive this.
+  Incumbent(const problem::CheckedProblem& checked, const Options& options,
+            Wide bound, Terminator& terminator);
 
   // Keeps `plan` if it is valid and cheaper than the best.
   void Offer(const Plan& plan);
-  // Takes note of a better bound, or of the cost of a valid plan that will be
-  // offered later: writing a plan out is too slow to do at every gain.
-  void Announce(std::optional<Wide> cost, Wide bound);
+  void RaiseBound(Wide bound) { Announce(std::nullopt, bound); }
+
+  // Starts to keep the best of each part, beginning from `hint` if there is
+  // one, which need not be valid.
+  void Open(Decomposition decomposition, const std::optional<Plan>& hint,
+            Budget& budget);
+  // These need an open decomposition. `Publish` passes on the sums of what
+  // has been posted; writing the plan out is too slow to do at every gain.
+  void Post(PartId part, Findings findings);
+  void Publish();
+  const PartRecords& parts() const { return *parts_; }
+  // Offers the parts' plans as one, and returns that, valid or not.
+  Plan Close();
 
   // The cheapest plan offered, if any was valid.
   const std::optional<Plan>& plan() const { return plan_; }
-  // Counts announced plans too.
-  std::optional<Wide> cost() const { return cost_; }
-  Wide bound() const { return bound_; }
-  // Why there is no need to search on, if there is none.
-  std::optional<StopReason> Satisfied() const;
-  double Seconds() const;
 
-  // Fills in the plan, its figures, the bound and the history.
+  // Fills in the plan, its figures, the bound, the prices and the history.
   void Report(Result& result) const;
 
  private:
-  const Problem& problem_;
+  Plan JoinParts() const;
+  void Announce(std::optional<Wide> cost, Wide bound);
+
+  const problem::CheckedProblem& checked_;
   const Options& options_;
-  std::chrono::steady_clock::time_point start_;
+  Terminator& terminator_;
+  std::optional<Decomposition> decomposition_;
+  std::optional<PartRecords> parts_;
+  // The parts' sum when their plans were last offered.
+  std::optional<Wide> offered_sum_;
+  // The stall limit starts with the search: reducing improves no plan.
+  bool searching_ = false;
   std::optional<Plan> plan_;
   Evaluation evaluation_;
+  // Counts the parts' plans too.
   std::optional<Wide> cost_;
   Wide bound_;
+  std::vector<MemoryPrice> memory_prices_;
   std::vector<Progress> history_;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_RUN_INCUMBENT_H_

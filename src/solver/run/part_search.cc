@@ -7,7 +7,7 @@
 #include "solver/polish/region.h"
 #include "solver/relax/relaxation.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 // A rival is polished in passes. It gets another while, at its present pace,
@@ -26,10 +26,14 @@ constexpr int kMaxNodesForBranching = 1500;
 constexpr int64_t kBranchingTurn = 20 * kTicksPerMillisecond;
 constexpr double kBranchingShare = 12;
 
-// Of the work, while nothing gains; in the order of `PartSearch::Activity`.
+// Of the work, while nothing gains. Branching gets its share later.
 std::vector<double> Shares(bool proves, const Techniques& techniques) {
-  return {1.5, techniques.Has(Technique::kRedive) ? 1.0 : 0, 0.7,
-          proves ? 0.5 : 0.1, 0};
+  std::vector<double> shares(PartSearch::kActivityCount);
+  shares[PartSearch::kDive] = 1.5;
+  shares[PartSearch::kRedive] = techniques.Has(Technique::kRedive) ? 1 : 0;
+  shares[PartSearch::kPolish] = 0.7;
+  shares[PartSearch::kTighten] = proves ? 0.5 : 0.1;
+  return shares;
 }
 
 }  // namespace
@@ -64,7 +68,7 @@ void PartSearch::Adopt(const PartPlan& plan) {
 
 // Polishes a new plan while it may catch up with the best, then fuses the two.
 // The best has had far more polish, so a close rival gets `patience` ticks.
-void PartSearch::Compete(Labels labels, Duals duals, int64_t patience) {
+void PartSearch::Compete(Labeling labels, Duals duals, int64_t patience) {
   auto rival =
       std::make_unique<Polisher>(graph_, std::move(labels), std::move(duals),
                                  techniques_, random_, budget_);
@@ -101,7 +105,7 @@ void PartSearch::FreshDive() {
   Duals duals = root_.duals();
   const DiveStyle style = DrawStyle();
   const int64_t start = budget_.spent();
-  Labels labels =
+  Labeling labels =
       Dive(root_.promising(), style, techniques_, duals, random_, budget_);
   Compete(std::move(labels), std::move(duals), (budget_.spent() - start) / 2);
 }
@@ -110,13 +114,13 @@ void PartSearch::FreshDive() {
 // off its label. Unlike restructuring, this can change all its hubs at once.
 void PartSearch::Redive() {
   const int count = graph_.node_count();
-  const int seed = PickHub(graph_, random_);
+  const NodeId seed = PickHub(graph_, random_);
   const int size = 2 + static_cast<int>(count * random_.LogUniform(0.05, 0.9));
   std::vector<bool> is_free(count);
-  for (const int node : GrowRegion(graph_, seed, size, random_, budget_))
+  for (const NodeId node : GrowRegion(graph_, seed, size, random_, budget_))
     is_free[node] = true;
   Domains domains(graph_);
-  for (int node = 0; node < count; ++node) {
+  for (NodeId node{0}; node < count; ++node) {
     if (!is_free[node]) domains.Fix(node, best_->labels()[node]);
   }
   if (random_.Chance(0.3)) domains.Drop(seed, best_->labels()[seed]);
@@ -132,7 +136,7 @@ void PartSearch::Redive() {
     relaxation.Anneal(3 * style.temperature, style.temperature, kRediveRounds);
     relaxation.Store(duals);
   }
-  Labels labels = Dive(domains, style, techniques_, duals, random_, budget_);
+  Labeling labels = Dive(domains, style, techniques_, duals, random_, budget_);
   // A small region's relaxation knows little about prices elsewhere.
   if (size < count / 2) duals.prices = best_->prices();
   Compete(std::move(labels), std::move(duals), (budget_.spent() - start) / 2);
@@ -147,7 +151,7 @@ void PartSearch::Branch() {
   while (!tree_->finished() && budget_.spent() < end && !budget_.stopped()) {
     tree_->Step(Cutoff());
   }
-  std::optional<Labels> labels = tree_->TakeFound();
+  std::optional<Labeling> labels = tree_->TakeFound();
   if (!labels && !tree_->finished() && random_.Chance(0.3)) {
     labels = tree_->DiveBelow(DrawStyle());
   }
@@ -160,7 +164,7 @@ void PartSearch::Branch() {
 void PartSearch::ShareOutProving() {
   if (!assignment_.proves || !techniques_.Has(Technique::kBranch)) return;
   int undecided = 0;
-  for (int node = 0; node < graph_.node_count(); ++node) {
+  for (const NodeId node : graph_.nodes()) {
     if (root_.promising().size(node) > 1) ++undecided;
   }
   if (undecided <= kMaxNodesForBranching)
@@ -196,8 +200,8 @@ void PartSearch::RunNextActivity() {
 }
 
 Findings PartSearch::Step(const PartPlanPtr& shared) {
-  std::optional<Labels> rough;
-  if (steps_ == 0) rough = root_.Survey(random_);
+  std::optional<Labeling> rough;
+  if (steps_ == 0) rough = root_.WarmUp(random_);
   if (std::exchange(last_shared_, shared) != shared) Adopt(*shared);
   if (rough) {
     if (!assignment_.hint.empty()) {
@@ -205,7 +209,7 @@ Findings PartSearch::Step(const PartPlanPtr& shared) {
     }
     Compete(std::move(*rough), root_.duals(), 0);
   } else if (steps_ == 1) {
-    root_.Settle();
+    root_.Cool();
   } else {
     RunNextActivity();
   }
@@ -228,4 +232,4 @@ Findings PartSearch::Step(const PartPlanPtr& shared) {
   return findings;
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

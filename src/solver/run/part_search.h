@@ -12,17 +12,17 @@
 #include "base/random.h"
 #include "solver/branch/branch_and_bound.h"
 #include "solver/dive/dive.h"
-#include "solver/dive/root.h"
+#include "solver/dive/root_relaxation.h"
 #include "solver/graph/budget.h"
 #include "solver/graph/techniques.h"
 #include "solver/polish/polisher.h"
 #include "solver/polish/portfolio.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 // A plan for one part. Immutable once shared.
 struct PartPlan {
-  Labels labels;
+  Labeling labels;
   Score score;
   // Those it was polished with; empty if it was not.
   std::vector<double> prices = {};
@@ -48,7 +48,7 @@ struct Assignment {
   // About how much memory branching may take before it goes depth first.
   int64_t tree_bytes = 0;
   // A plan to begin from, valid or not; may be empty.
-  Labels hint;
+  Labeling hint;
 };
 
 class PartSearch {
@@ -62,12 +62,12 @@ class PartSearch {
   // again once the findings are closed.
   Findings Step(const PartPlanPtr& shared);
 
- private:
-  enum Activity { kDive, kRedive, kPolish, kTighten, kBranch };
+  enum Activity { kDive, kRedive, kPolish, kTighten, kBranch, kActivityCount };
 
+ private:
   std::optional<Wide> Cutoff() const;
   void Adopt(const PartPlan& plan);
-  void Compete(Labels labels, Duals duals, int64_t patience);
+  void Compete(Labeling labels, Duals duals, int64_t patience);
   DiveStyle DrawStyle();
   void FreshDive();
   void Redive();
@@ -84,12 +84,12 @@ class PartSearch {
   int64_t pass_ticks_;
   int steps_ = 0;
   Portfolio portfolio_;
-  Root root_;
+  RootRelaxation root_;
   std::unique_ptr<Polisher> best_;
   std::unique_ptr<BranchAndBound> tree_;
   PartPlanPtr last_shared_;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_RUN_PART_SEARCH_H_

@@ -4,12 +4,17 @@
 #include <cmath>
 
 #include "shardlens/solve.h"
+#include "solver/graph/techniques.h"
 
 namespace shardlens {
 
 double RelativeGap(Total cost, Total lower_bound) {
   return static_cast<double>(cost - lower_bound) /
          std::max(1.0, std::abs(static_cast<double>(cost)));
+}
+
+std::span<const std::string_view> TechniqueNames() {
+  return solver::kTechniqueNames;
 }
 
 std::string_view Name(SolveStatus status) {

@@ -4,7 +4,7 @@
 
 #include "support/brute_force.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 // Without the heuristics, which would hide a wrongly pruned optimum.
@@ -13,15 +13,15 @@ void ExpectTheOptimum(const Graph& graph, int64_t most_bytes = 1 << 20) {
   const Techniques techniques;
   base::Random random(1);
   Budget budget;
-  Root root(graph, techniques, budget);
-  root.Survey(random);
-  root.Settle();
+  RootRelaxation root(graph, techniques, budget);
+  root.WarmUp(random);
+  root.Cool();
   BranchAndBound tree(root, most_bytes, techniques, random, budget);
   std::optional<Wide> best;
   while (!tree.finished()) {
     ASSERT_TRUE(best == optimum || tree.bound() <= optimum);
     tree.Step(std::nullopt);
-    if (const std::optional<Labels> found = tree.TakeFound())
+    if (const std::optional<Labeling> found = tree.TakeFound())
       best = graph.Cost(*found).value();
   }
   EXPECT_TRUE(best == optimum);
@@ -50,7 +50,7 @@ TEST(BranchAndBoundTest, FindsTheOptimumBestFirstAndDepthFirst) {
 
 TEST(DiveTest, DoesNotMixMirrorImages) {
   ProblemBuilder builder;
-  for (int node = 0; node < 40; ++node) {
+  for (NodeId node{0}; node < 40; ++node) {
     builder.AddNode({}, {0, 0}, {0, 0});
     // Numbered so that rounding in order would start in many places at once.
     builder.AddEdge({node * 7 % 40, (node + 1) * 7 % 40}, {50, 0, 0, 50});
@@ -59,11 +59,11 @@ TEST(DiveTest, DoesNotMixMirrorImages) {
   Duals duals(graph);
   base::Random random(1);
   Budget budget;
-  const Labels labels =
+  const Labeling labels =
       Dive(Domains(graph), {.temperature = 2, .tolerance = 10}, {}, duals,
            random, budget);
   EXPECT_TRUE(graph.Cost(labels) == 0);
 }
 
 }  // namespace
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -4,7 +4,7 @@
 
 #include "support/brute_force.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 TEST(DomainsTest, PropagationKeepsEveryValidPlan) {
@@ -20,15 +20,15 @@ TEST(DomainsTest, PropagationKeepsEveryValidPlan) {
     const Domains all(graph);
     Domains narrowed = all;
     Budget budget;
-    narrowed.PropagateBans(budget);
+    narrowed.EnforceArcConsistency(budget);
     const int after_bans = narrowed.total_size();
     const bool feasible = narrowed.Propagate(budget);
     dropped_by_bans += all.total_size() - after_bans;
     dropped_by_memory += after_bans - narrowed.total_size();
-    ForEachPlan(all, [&](const Labels& labels) {
+    ForEachPlan(all, [&](const Labeling& labels) {
       if (!graph.Cost(labels)) return;
       ASSERT_TRUE(feasible);
-      for (int node = 0; node < graph.node_count(); ++node) {
+      for (const NodeId node : graph.nodes()) {
         ASSERT_TRUE(narrowed.Has(node, labels[node]));
       }
     });
@@ -38,4 +38,4 @@ TEST(DomainsTest, PropagationKeepsEveryValidPlan) {
 }
 
 }  // namespace
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -5,7 +5,7 @@
 #include "shardlens/evaluate.h"
 #include "support/brute_force.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 TEST(TranslateTest, EveryPlanKeepsItsCostAndVerdict) {
@@ -18,9 +18,11 @@ TEST(TranslateTest, EveryPlanKeepsItsCostAndVerdict) {
                                            .rules = true});
     example.rules.strict = true;
     const Graph graph = BannedGraph(example);
-    ForEachPlan(Domains(graph), [&](const Labels& labels) {
+    ForEachPlan(Domains(graph), [&](const Labeling& labels) {
       const Evaluation expected =
-          Evaluate(example.problem, labels, example.rules).value();
+          Evaluate(example.problem, Plan(labels.begin(), labels.end()),
+                   example.rules)
+              .value();
       const std::optional<Wide> cost = graph.Cost(labels);
       ASSERT_EQ(cost.has_value(), expected.valid());
       EXPECT_TRUE(!cost || Total(*cost) == expected.cost);
@@ -49,11 +51,13 @@ TEST(TranslateTest, TheBanFloorBoundsEveryBannedPlan) {
         seed,
         {.most_nodes = 4, .forbidden = true, .negative = true, .huge = true});
     Budget budget;
-    const Translation avoiding = *Translate(example.problem, {}, std::nullopt,
-                                            ForbiddenCosts::kAvoid, budget);
-    const Translation paying = *Translate(example.problem, {}, std::nullopt,
-                                          ForbiddenCosts::kPay, budget);
-    ForEachPlan(Domains(paying.graph), [&](const Labels& labels) {
+    const auto unlimited =
+        *problem::CheckedProblem::Make(example.problem, {.overbudget_cost = 0});
+    const Translation avoiding =
+        *Translate(unlimited, ForbiddenCosts::kAvoid, budget);
+    const Translation paying =
+        *Translate(unlimited, ForbiddenCosts::kPay, budget);
+    ForEachPlan(Domains(paying.graph), [&](const Labeling& labels) {
       if (avoiding.graph.Cost(labels)) return;
       ++banned;
       EXPECT_TRUE(avoiding.ban_floor.value() <=
@@ -67,7 +71,7 @@ TEST(TranslateTest, TheBanFloorBoundsEveryBannedPlan) {
 TEST(TablePoolTest, StoresEqualTablesOnce) {
   const std::vector<Wide> cells = {1, 2, 3, 4, 5, kBanned};
   TablePool pool;
-  const TablePtr table = pool.Intern(2, 3, cells);
+  const CostTablePtr table = pool.Intern(2, 3, cells);
   EXPECT_EQ(pool.Intern(2, 3, cells), table);
   EXPECT_NE(pool.Intern(3, 2, cells), table);
   EXPECT_TRUE(table->has_ban);
@@ -76,4 +80,4 @@ TEST(TablePoolTest, StoresEqualTablesOnce) {
 }
 
 }  // namespace
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -3,11 +3,12 @@
 
 #include <algorithm>
 
+#include "solver/polish/knapsack.h"
 #include "solver/polish/polisher.h"
 #include "solver/polish/region.h"
 #include "support/brute_force.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 using ::testing::ElementsAre;
@@ -21,22 +22,27 @@ Techniques Only(std::initializer_list<Technique> moves) {
   return techniques;
 }
 
-Labels Polish(const ProblemBuilder& builder, const Labels& start,
-              const Techniques& techniques, double price = 0) {
+Labeling AsLabeling(const Plan& plan) {
+  return Labeling(plan.begin(), plan.end());
+}
+
+Plan Polish(const ProblemBuilder& builder, const Plan& start,
+            const Techniques& techniques, double price = 0) {
   const Graph graph = *NormalGraph({builder.Build().value(), {}});
   Duals duals(graph);
   std::ranges::fill(duals.prices, price);
   base::Random random(1);
   Budget budget;
-  Polisher polisher(graph, start, duals, techniques, random, budget);
+  Polisher polisher(graph, AsLabeling(start), duals, techniques, random,
+                    budget);
   polisher.Run(2 * kTicksPerMillisecond);
-  return polisher.labels();
+  return Plan(polisher.labels().begin(), polisher.labels().end());
 }
 
 // All nodes would rather take label 1, but only together.
 ProblemBuilder TiedChain(int nodes) {
   ProblemBuilder builder;
-  for (int node = 0; node < nodes; ++node) {
+  for (NodeId node{0}; node < nodes; ++node) {
     builder.AddNode({}, {1, 0}, {0, 0});
     if (node > 0) builder.AddEdge({node - 1, node}, {0, 100, 100, 0});
   }
@@ -45,11 +51,11 @@ ProblemBuilder TiedChain(int nodes) {
 
 TEST(MovesTest, FineTuningChangesTwoNodesAndRestructuringMany) {
   EXPECT_EQ(Polish(TiedChain(2), {0, 0}, Only({Technique::kFineTune})),
-            Labels(2, 1));
-  EXPECT_EQ(Polish(TiedChain(9), Labels(9), Only({Technique::kFineTune})),
-            Labels(9, 0));
-  EXPECT_EQ(Polish(TiedChain(9), Labels(9), Only({Technique::kRestructure})),
-            Labels(9, 1));
+            Plan(2, 1));
+  EXPECT_EQ(Polish(TiedChain(9), Plan(9), Only({Technique::kFineTune})),
+            Plan(9, 0));
+  EXPECT_EQ(Polish(TiedChain(9), Plan(9), Only({Technique::kRestructure})),
+            Plan(9, 1));
 }
 
 TEST(MovesTest, TheExchangeMovesMemoryToWhereItPaysAndEndsOverflow) {
@@ -71,9 +77,9 @@ TEST(MovesTest, FusionTakesTheBetterHalfOfEachPlan) {
   base::Random random(1);
   Budget budget;
   const Techniques techniques;
-  Polisher polisher(graph, Labels(4, 0), Duals(graph), techniques, random,
+  Polisher polisher(graph, Labeling(4), Duals(graph), techniques, random,
                     budget);
-  polisher.Fuse(Labels(4, 1));
+  polisher.Fuse(Labeling(4, Label(1)));
   EXPECT_THAT(polisher.labels(), ElementsAre(1, 1, 1, 0));
 }
 
@@ -90,7 +96,7 @@ TEST(MovesTest, NoMoveMakesAPlanWorseOrItsScoreWrong) {
     if (!graph || graph->node_count() == 0) continue;
     base::Random random(seed);
     Budget budget;
-    Polisher polisher(*graph, Labels(graph->node_count()), Duals(*graph),
+    Polisher polisher(*graph, Labeling(graph->node_count()), Duals(*graph),
                       techniques, random, budget);
     for (int move = 0; move < 30; ++move) {
       const Score before = polisher.score();
@@ -111,24 +117,24 @@ TEST(EliminatorTest, SolvesWhatTheOrderLeavesFreeExactly) {
     base::Random random(seed);
     Budget budget;
     std::vector<Variable> variables;
-    for (const int node : GrowRegion(graph, 0, 6, random, budget)) {
+    for (const NodeId node : GrowRegion(graph, NodeId(0), 6, random, budget)) {
       variables.push_back({.node = node,
                            .count = random.Between(2, 4),
-                           .labels = {0, 3, 1, 2}});
+                           .labels = {Label(0), Label(3), Label(1), Label(2)}});
     }
     EliminationOrder(graph).Arrange(variables, random.Between(2, 9), random,
                                     budget);
     frozen += 6 - static_cast<int>(variables.size());
 
     Domains domains(graph);
-    for (int node = 0; node < graph.node_count(); ++node) {
+    for (const NodeId node : graph.nodes()) {
       const auto variable = std::ranges::find(variables, node, &Variable::node);
       for (int i = variable == variables.end() ? 1 : variable->count; i < 4;
            ++i) {
-        domains.Drop(node, std::array{0, 3, 1, 2}[i]);
+        domains.Drop(node, Label(std::array{0, 3, 1, 2}[i]));
       }
     }
-    Labels labels(graph.node_count());
+    Labeling labels(graph.node_count());
     for (const auto [node, label] :
          Eliminator(graph, FastestKernels()).Solve(variables, labels, budget)) {
       labels[node] = label;
@@ -162,4 +168,4 @@ TEST(PortfolioTest, ShiftsWorkToWhatPaysAndStarvesNothing) {
 }
 
 }  // namespace
-}  // namespace shardlens
+}  // namespace shardlens::solver

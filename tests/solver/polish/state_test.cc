@@ -8,7 +8,7 @@
 #include "solver/polish/price_list.h"
 #include "support/brute_force.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 TEST(TimelineTest, AgreesWithAnArray) {
@@ -38,16 +38,17 @@ TEST(StateTest, PredictedChangesMatchARecount) {
     if (!graph) continue;
     Budget budget;
     base::Random random(seed);
-    State state(*graph, Labels(graph->node_count()), budget);
+    State state(*graph, Labeling(graph->node_count()), budget);
     for (int step = 0; step < 20; ++step) {
       std::vector<Change> changes;
-      for (int node = 0; node < graph->node_count(); ++node) {
+      for (const NodeId node : graph->nodes()) {
         if (random.Chance(0.4))
-          changes.push_back({node, random.Below(graph->label_count(node))});
+          changes.push_back(
+              {node, Label(random.Below(graph->label_count(node)))});
       }
       const Score before = state.score();
       const Wide predicted = state.CostChange(changes);
-      state.Apply(changes);
+      state.Swap(changes);
       const Score after = state.score();
       ASSERT_TRUE(after == State(*graph, state.labels(), budget).score());
       ASSERT_TRUE(graph->Cost(state.labels()) ==
@@ -56,7 +57,7 @@ TEST(StateTest, PredictedChangesMatchARecount) {
                   predicted == after.cost - before.cost +
                                    (after.banned - before.banned) * kBanned);
       if (random.Chance(0.5)) continue;
-      state.Apply(changes);
+      state.Swap(changes);
       ASSERT_TRUE(state.score() == before);
     }
   }
@@ -71,17 +72,17 @@ TEST(PriceListTest, ChargesFollowThePrices) {
     std::vector<double> prices(graph.time_count());
     for (double& price : prices) price = random.Below(4);
     list.Set(prices);
-    const Labels labels(graph.node_count(), round % 2);
+    const Labeling labels(graph.node_count(), Label(round % 2));
     const std::vector<Wide> slack = graph.Slack(labels);
     double difference = 0;
     for (int time = 0; time < graph.time_count(); ++time) {
       difference += prices[time] * ToDouble(graph.capacity(time) - slack[time]);
     }
-    for (int node = 0; node < graph.node_count(); ++node)
+    for (const NodeId node : graph.nodes())
       difference -= list.Charges(node)[labels[node]];
     EXPECT_EQ(difference, 0);
   }
 }
 
 }  // namespace
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -8,7 +8,7 @@
 #include "solver/reduce/split.h"
 #include "support/brute_force.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 constexpr int kSeeds = 400;
@@ -42,15 +42,15 @@ TEST(ReduceTest, MergingKeepsTheOptimumAndEveryPlansCost) {
     const Graph graph = BannedGraph(Draw(seed));
     Domains domains(graph);
     Budget budget;
-    if (!domains.PropagateBans(budget)) continue;
-    const Lift lift = FindFollowers(domains, /*merge=*/true, budget);
+    if (!domains.EnforceArcConsistency(budget)) continue;
+    const Postsolve postsolve = FindFollowers(domains, /*merge=*/true, budget);
     merged += FindFollowers(domains, /*merge=*/false, budget).new_count() -
-              lift.new_count();
-    const Graph smaller = *Contract(graph, lift, budget);
-    ForEachPlan(Domains(smaller), [&](const Labels& labels) {
-      ASSERT_TRUE(smaller.Cost(labels) == graph.Cost(lift.ToOld(labels)))
+              postsolve.new_count();
+    const Graph smaller = *Contract(graph, postsolve, budget);
+    ForEachPlan(Domains(smaller), [&](const Labeling& labels) {
+      ASSERT_TRUE(smaller.Cost(labels) == graph.Cost(postsolve.ToOld(labels)))
           << seed;
-      ASSERT_EQ(lift.ToNew(lift.ToOld(labels)), labels);
+      ASSERT_EQ(postsolve.ToNew(postsolve.ToOld(labels)), labels);
     });
     EXPECT_TRUE(BruteForce(Domains(smaller)) == BruteForce(Domains(graph)))
         << seed;
@@ -69,9 +69,9 @@ TEST(ReduceTest, TheWholeLoopKeepsTheOptimum) {
       continue;
     }
     EXPECT_TRUE(BruteForce(Domains(reduced->graph)) == optimum) << seed;
-    ForEachPlan(Domains(reduced->graph), [&](const Labels& labels) {
+    ForEachPlan(Domains(reduced->graph), [&](const Labeling& labels) {
       ASSERT_TRUE(reduced->graph.Cost(labels) ==
-                  graph.Cost(reduced->lift.ToOld(labels)))
+                  graph.Cost(reduced->postsolve.ToOld(labels)))
           << seed;
     });
   }
@@ -97,4 +97,4 @@ TEST(SplitTest, ThePartsOptimaAddUp) {
 }
 
 }  // namespace
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -8,10 +8,10 @@
 #include "solver/relax/relaxation.h"
 #include "support/brute_force.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
-Example Draw(int seed) {
+Example DrawTiny(int seed) {
   return RandomExample(seed, {.least_nodes = 3,
                               .most_nodes = 5,
                               .forbidden = seed % 2 == 0,
@@ -34,11 +34,11 @@ void ExpectTrueBounds(const Domains& domains, const Duals& duals) {
   const Graph& graph = domains.graph();
   Budget budget;
   const Certificate certificate = Certify(domains, duals, budget);
-  ForEachPlan(domains, [&](const Labels& labels) {
+  ForEachPlan(domains, [&](const Labeling& labels) {
     const std::optional<Wide> cost = graph.Cost(labels);
     if (!cost) return;
     ASSERT_LE(Total(certificate.bound), Total(*cost));
-    for (int node = 0; node < graph.node_count(); ++node) {
+    for (const NodeId node : graph.nodes()) {
       ASSERT_LE(
           Total(
               certificate.label_bounds[graph.first_label(node) + labels[node]]),
@@ -50,12 +50,12 @@ void ExpectTrueBounds(const Domains& domains, const Duals& duals) {
 TEST(CertifyTest, NoPlanIsBelowItsBoundsAtConvergedDuals) {
   for (int seed = 0; seed < 1500; ++seed) {
     SCOPED_TRACE(seed);
-    const std::optional<Graph> graph = NormalGraph(Draw(seed));
+    const std::optional<Graph> graph = NormalGraph(DrawTiny(seed));
     if (!graph || graph->node_count() == 0) continue;
     Domains domains(*graph);
-    if (seed % 4 == 0) domains.Fix(0, 0);
+    if (seed % 4 == 0) domains.Fix(NodeId(0), Label(0));
     Budget budget;
-    if (!domains.PropagateBans(budget)) continue;
+    if (!domains.EnforceArcConsistency(budget)) continue;
     ExpectTrueBounds(domains, Converged(domains, seed % 5 == 0 ? 1e17 : 10));
   }
 }
@@ -65,7 +65,7 @@ TEST(CertifyTest, NoPlanIsBelowItsBoundsAtAnyDuals) {
                                         1e38,         1e-44,    -1};
   for (int seed = 0; seed < 1000; ++seed) {
     SCOPED_TRACE(seed);
-    const std::optional<Graph> graph = NormalGraph(Draw(seed));
+    const std::optional<Graph> graph = NormalGraph(DrawTiny(seed));
     if (!graph) continue;
     base::Random random(seed);
     const double scale = random.LogUniform(1e-3, 1e20);
@@ -92,7 +92,7 @@ TEST(CertifyTest, IsExactOnAChainWhateverTheSizeOfTheCosts) {
     return drawn;
   };
   ProblemBuilder builder;
-  for (int node = 0; node < 6; ++node) {
+  for (NodeId node{0}; node < 6; ++node) {
     builder.AddNode({}, numbers(3), {0, 0, 0});
     if (node > 0) builder.AddEdge({node - 1, node}, numbers(9));
   }
@@ -121,8 +121,8 @@ TEST(RelaxationTest, PricesConvergeOnAKnapsack) {
 TEST(RelaxationTest, ItsFloatValueAgreesWithTheCertificate) {
   const Graph graph = *NormalGraph({HardProblem(1, 30), {}});
   Domains domains(graph);
-  for (int node = 0; node < 30; node += 5) domains.Fix(node, 1);
-  domains.Drop(1, 0);
+  for (int node = 0; node < 30; node += 5) domains.Fix(NodeId(node), Label(1));
+  domains.Drop(NodeId(1), Label(0));
   Budget budget;
   Duals duals = Converged(domains, 500);
   Relaxation relaxation(domains, duals, {}, budget);
@@ -134,4 +134,4 @@ TEST(RelaxationTest, ItsFloatValueAgreesWithTheCertificate) {
 }
 
 }  // namespace
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -8,31 +8,31 @@
 
 #include "base/random.h"
 #include "solver/relax/curvature.h"
-#include "solver/relax/layout.h"
+#include "solver/relax/packed_graph.h"
 #include "support/brute_force.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 // Every number that the kernels give for the graph, except in padding.
 std::vector<double> Outputs(const Graph& graph, const Kernels& kernels) {
   Budget budget;
   Duals duals(graph);
-  Layout layout(Domains(graph), duals, budget);
+  PackedGraph packed(Domains(graph), duals, budget);
   std::vector<double> sums(graph.time_count() + 1);
   for (size_t time = 0; time < sums.size(); ++time)
     sums[time] = 0.37 * static_cast<double>(time);
-  kernels.charge(layout.loads, layout.usages.data(), sums.data(),
-                 layout.network.costs.data());
+  kernels.charge(packed.loads, packed.usages.data(), sums.data(),
+                 packed.network.costs.data());
   std::vector<double> outputs;
   for (const float temperature : {5.0F, 0.0F, 0.3F}) {
-    outputs.push_back(kernels.sweep(layout.network, temperature, true));
-    outputs.push_back(kernels.sweep(layout.network, temperature, false));
+    outputs.push_back(kernels.sweep(packed.network, temperature, true));
+    outputs.push_back(kernels.sweep(packed.network, temperature, false));
   }
-  kernels.marginalize(layout.network, 0.3F);
-  kernels.expect(layout.loads, layout.usages.data(),
-                 layout.network.marginals.data(), sums.data());
-  layout.StoreMessages(duals);
+  kernels.marginalize(packed.network, 0.3F);
+  kernels.expect(packed.loads, packed.usages.data(),
+                 packed.network.marginals.data(), sums.data());
+  packed.StoreMessages(duals);
   outputs.insert(outputs.end(), sums.begin(), sums.end());
   outputs.insert(outputs.end(), duals.messages.begin(), duals.messages.end());
   return outputs;
@@ -86,16 +86,16 @@ TEST(KernelsTest, TheSoftMinimumIsCloseToLogSumExp) {
   const Graph graph = *NormalGraph({HardProblem(3, 2), {.overbudget_cost = 1}});
   Budget budget;
   Duals duals(graph);
-  Layout layout(Domains(graph), duals, budget);
-  FastestKernels().sweep(layout.network, kTemperature, true);
-  layout.StoreMessages(duals);
-  const Arc& arc = graph.arcs(1)[0];
-  for (int label = 0; label < graph.label_count(1); ++label) {
+  PackedGraph packed(Domains(graph), duals, budget);
+  FastestKernels().sweep(packed.network, kTemperature, true);
+  packed.StoreMessages(duals);
+  const Arc& arc = graph.arcs(NodeId(1))[0];
+  for (const Label label : graph.labels(NodeId(1))) {
     double sum = 0;
-    for (int other = 0; other < graph.label_count(0); ++other) {
-      sum +=
-          std::exp(-ToDouble(graph.costs(0)[other] + arc.Cost(label, other)) /
-                   kTemperature);
+    for (const Label other : graph.labels(arc.other)) {
+      sum += std::exp(
+          -ToDouble(graph.costs(arc.other)[other] + arc.Cost(label, other)) /
+          kTemperature);
     }
     EXPECT_NEAR(duals.messages[arc.first_slot + label],
                 -kTemperature * std::log(sum), 0.07 * kTemperature);
@@ -106,14 +106,14 @@ TEST(CurvatureTest, IsTheCovarianceOfUsage) {
   constexpr float kTemperature = 5000;
   const Graph graph = *NormalGraph({HardProblem(2, 20), {}});
   Budget budget;
-  Layout layout{Domains(graph), Duals(graph), budget};
-  FastestKernels().sweep(layout.network, kTemperature, true);
-  FastestKernels().marginalize(layout.network, kTemperature);
+  PackedGraph packed{Domains(graph), Duals(graph), budget};
+  FastestKernels().sweep(packed.network, kTemperature, true);
+  FastestKernels().marginalize(packed.network, kTemperature);
   const std::vector<int> times = {0, 2, graph.time_count() - 1};
-  Curvature curvature(layout);
+  Curvature curvature(packed);
   curvature.Find(times, kTemperature, budget);
 
-  const auto usage = [&](int node, int label, int time) {
+  const auto usage = [&](NodeId node, int label, int time) {
     for (const Segment& segment : graph.segments(node)) {
       if (segment.begin <= time && time < segment.end)
         return ToDouble(graph.usages(segment)[label]);
@@ -122,13 +122,13 @@ TEST(CurvatureTest, IsTheCovarianceOfUsage) {
   };
   for (int pair = 0; pair < 9; ++pair) {
     double expected = 0;
-    for (int node = 0; node < graph.node_count(); ++node) {
-      const Site& site = layout.network.sites[node];
+    for (const NodeId node : graph.nodes()) {
+      const Site& site = packed.network.sites[node];
       double mean_a = 0;
       double mean_b = 0;
       double mean_product = 0;
       for (int label = 0; label < site.labels; ++label) {
-        const double marginal = layout.network.marginals[site.row + label];
+        const double marginal = packed.network.marginals[site.row + label];
         const double a = usage(node, label, times[pair / 3]);
         const double b = usage(node, label, times[pair % 3]);
         mean_a += marginal * a;
@@ -142,4 +142,4 @@ TEST(CurvatureTest, IsTheCovarianceOfUsage) {
 }
 
 }  // namespace
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -5,10 +5,10 @@
 #include <thread>
 
 #include "shardlens/shardlens.h"
-#include "solver/run/thread_helpers.h"
+#include "solver/run/threaded_for.h"
 #include "support/brute_force.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 using ::testing::AllOf;
@@ -117,11 +117,11 @@ TEST(ReplayTest, TheSeedMattersAndTheInstructionSetDoesNot) {
 
 TEST(ReplayTest, ThreadsShareALoopAndItsTicks) {
   const Options options;
-  Limits limits(options, std::chrono::steady_clock::now());
-  const Helpers helpers = ThreadHelpers(3, limits);
+  Terminator terminator(options);
+  const ParallelFor parallel = ThreadedFor(3, terminator);
   std::vector<int> visits(1000);
   Budget budget;
-  helpers.ForEach(1000, budget, [&](int /*chunk*/, int item, Budget& meter) {
+  parallel.ForEach(1000, budget, [&](int /*chunk*/, int item, Budget& meter) {
     ++visits[item];
     meter.Spend(2);
   });
@@ -129,10 +129,10 @@ TEST(ReplayTest, ThreadsShareALoopAndItsTicks) {
   EXPECT_EQ(budget.spent(), 2000);
   EXPECT_FALSE(budget.stopped());
 
-  helpers.ForEach(1000, budget,
-                  [](int, int, Budget&) { throw std::bad_alloc(); });
+  parallel.ForEach(1000, budget,
+                   [](int, int, Budget&) { throw std::bad_alloc(); });
   EXPECT_TRUE(budget.stopped());
-  EXPECT_EQ(limits.reason(), StopReason::kOutOfMemory);
+  EXPECT_EQ(terminator.reason(), StopReason::kOutOfMemory);
 }
 
 TEST(StartTest, TheResultIsNeverWorseThanAValidStart) {
@@ -207,4 +207,4 @@ TEST(OptionsTest, BadOnesAreRefused) {
 }
 
 }  // namespace
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -6,7 +6,7 @@
 #include "support/brute_force.h"
 #include "support/shared_files.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 void ExpectTheOptimum(const Example& example, Options options) {
@@ -99,4 +99,4 @@ TEST(ContestTest, BoundsStayBelowTheKnownPlans) {
 }
 
 }  // namespace
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -1,4 +1,4 @@
-#include "solver/relax/layout.h"
+#include "solver/relax/packed_graph.h"
 
 #include <algorithm>
 #include <tuple>
@@ -6,13 +6,13 @@
 #include "absl/types/span.h"
 #include "base/hash_map.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
-double FixedCost(const Domains& domains, const Labels& firsts) {
+double FixedCost(const Domains& domains, const Labeling& firsts) {
   const Graph& graph = domains.graph();
   Wide cost = 0;
-  for (int node = 0; node < graph.node_count(); ++node) {
+  for (const NodeId node : graph.nodes()) {
     if (domains.size(node) > 1) continue;
     cost += graph.costs(node)[firsts[node]];
     for (const Arc& arc : graph.arcs(node)) {
@@ -23,27 +23,28 @@ double FixedCost(const Domains& domains, const Labels& firsts) {
   return ToDouble(cost);
 }
 
-void AddSites(const Domains& domains, const Labels& firsts, Layout& layout) {
+void AddSites(const Domains& domains, const Labeling& firsts,
+              PackedGraph& packed) {
   const Graph& graph = domains.graph();
-  Network& network = layout.network;
-  std::vector<int> live;
+  Network& network = packed.network;
+  std::vector<Label> live;
   int64_t inbox = 0;
   int widest = 0;
-  for (int node = 0; node < graph.node_count(); ++node) {
+  for (const NodeId node : graph.nodes()) {
     if (domains.size(node) == 1) continue;
     Site site = {.labels = domains.size(node),
                  .width = Padded(domains.size(node)),
-                 .row = static_cast<int>(layout.labels.size()),
+                 .row = static_cast<int>(packed.labels.size()),
                  .inbox = inbox,
-                 .first_link = static_cast<int>(layout.arcs.size()),
+                 .first_link = static_cast<int>(packed.arcs.size()),
                  .degree = 0,
                  .earlier = 0,
                  .share = 1};
     domains.List(node, live);
-    layout.labels.insert(layout.labels.end(), live.begin(), live.end());
-    layout.labels.resize(site.row + site.width);
-    layout.unpriced_costs.resize(site.row + site.width, kHuge);
-    float* costs = &layout.unpriced_costs[site.row];
+    packed.labels.insert(packed.labels.end(), live.begin(), live.end());
+    packed.labels.resize(site.row + site.width);
+    packed.unpriced_costs.resize(site.row + site.width, kHuge);
+    float* costs = &packed.unpriced_costs[site.row];
     for (int i = 0; i < site.labels; ++i) {
       costs[i] = ToSteering(graph.costs(node)[live[i]]);
     }
@@ -53,7 +54,7 @@ void AddSites(const Domains& domains, const Labels& firsts, Layout& layout) {
         for (int i = 0; i < site.labels; ++i) costs[i] += row[live[i]];
         continue;
       }
-      layout.arcs.push_back(&arc);
+      packed.arcs.push_back(&arc);
       ++site.degree;
       if (arc.other < node) ++site.earlier;
     }
@@ -62,22 +63,22 @@ void AddSites(const Domains& domains, const Labels& firsts, Layout& layout) {
     inbox += int64_t{site.degree} * site.width;
     widest = std::max(widest, site.width);
     network.sites.push_back(site);
-    layout.nodes.push_back(node);
-    layout.sweep_ticks += 20 + (site.degree + 2) * site.width / kLanes;
+    packed.nodes.push_back(node);
+    packed.sweep_ticks += 20 + (site.degree + 2) * site.width / kLanes;
   }
-  network.costs = layout.unpriced_costs;
+  network.costs = packed.unpriced_costs;
   network.messages.resize(inbox);
-  network.beliefs.resize(layout.labels.size());
-  network.marginals.resize(layout.labels.size());
+  network.beliefs.resize(packed.labels.size());
+  network.marginals.resize(packed.labels.size());
   network.scratch.resize(widest);
 }
 
 // Numbers the sites so that two with the same live labels share a number.
-std::vector<int> NumberLabelLists(const Layout& layout) {
-  base::HashMap<absl::Span<const int>, int> numbers;
+std::vector<int> NumberLabelLists(const PackedGraph& packed) {
+  base::HashMap<absl::Span<const Label>, int> numbers;
   std::vector<int> number_of;
-  for (const Site& site : layout.network.sites) {
-    const absl::Span<const int> list(&layout.labels[site.row], site.labels);
+  for (const Site& site : packed.network.sites) {
+    const absl::Span<const Label> list(&packed.labels[site.row], site.labels);
     number_of.push_back(
         numbers.try_emplace(list, numbers.size()).first->second);
   }
@@ -85,24 +86,24 @@ std::vector<int> NumberLabelLists(const Layout& layout) {
 }
 
 void AppendTable(const Arc& arc, const Site& from, const Site& to,
-                 Layout& layout) {
-  const size_t start = layout.tables.size();
-  layout.tables.resize(start + static_cast<size_t>(from.labels) * to.width);
-  float* out = &layout.tables[start];
-  for (const int own : layout.LabelsOf(from)) {
+                 PackedGraph& packed) {
+  const size_t start = packed.tables.size();
+  packed.tables.resize(start + static_cast<size_t>(from.labels) * to.width);
+  float* out = &packed.tables[start];
+  for (const Label own : packed.LabelsOf(from)) {
     const float* row = arc.Row(own);
-    for (int j = 0; j < to.labels; ++j) out[j] = row[layout.labels[to.row + j]];
+    for (int j = 0; j < to.labels; ++j) out[j] = row[packed.labels[to.row + j]];
     out += to.width;
   }
 }
 
-void AddLinks(const Graph& graph, const Duals& duals, Layout& layout) {
-  Network& network = layout.network;
+void AddLinks(const Graph& graph, const Duals& duals, PackedGraph& packed) {
+  Network& network = packed.network;
   std::vector<int> site_of(graph.node_count());
-  for (size_t s = 0; s < layout.nodes.size(); ++s) {
-    site_of[layout.nodes[s]] = static_cast<int>(s);
+  for (size_t s = 0; s < packed.nodes.size(); ++s) {
+    site_of[packed.nodes[s]] = static_cast<int>(s);
   }
-  const std::vector<int> list_of = NumberLabelLists(layout);
+  const std::vector<int> list_of = NumberLabelLists(packed);
   base::HashMap<std::tuple<const float*, int, int>, size_t> known;
   std::vector<std::pair<size_t, size_t>> copied;  // Link, offset in `tables`.
   // Arcs are in order of the other node, so each inbox fills in order too.
@@ -110,14 +111,14 @@ void AddLinks(const Graph& graph, const Duals& duals, Layout& layout) {
   for (size_t s = 0; s < network.sites.size(); ++s) {
     const Site& site = network.sites[s];
     for (int k = 0; k < site.degree; ++k) {
-      const Arc& arc = *layout.arcs[site.first_link + k];
+      const Arc& arc = *packed.arcs[site.first_link + k];
       const int t = site_of[arc.other];
       const Site& other = network.sites[t];
-      if (site.labels != graph.label_count(layout.nodes[s]) ||
+      if (site.labels != graph.label_count(packed.nodes[s]) ||
           other.labels != graph.label_count(arc.other)) {
         const auto [entry, is_new] = known.try_emplace(
-            {arc.rows, list_of[s], list_of[t]}, layout.tables.size());
-        if (is_new) AppendTable(arc, site, other, layout);
+            {arc.rows, list_of[s], list_of[t]}, packed.tables.size());
+        if (is_new) AppendTable(arc, site, other, packed);
         copied.emplace_back(network.links.size(), entry->second);
       }
       network.links.push_back(
@@ -126,40 +127,41 @@ void AddLinks(const Graph& graph, const Duals& duals, Layout& layout) {
            .labels = other.labels,
            .width = other.width});
       float* inbox = &network.messages[site.inbox + int64_t{k} * site.width];
-      for (const int label : layout.LabelsOf(site)) {
+      for (const Label label : packed.LabelsOf(site)) {
         *inbox++ = duals.messages[arc.first_slot + label];
       }
-      layout.sweep_ticks += 12 + int64_t{site.labels + 1} * other.width / 7;
+      packed.sweep_ticks += 12 + int64_t{site.labels + 1} * other.width / 7;
     }
   }
   for (const auto& [link, offset] : copied) {
-    network.links[link].table = &layout.tables[offset];
+    network.links[link].table = &packed.tables[offset];
   }
 }
 
-void AddLoads(const Domains& domains, const Labels& firsts, Layout& layout) {
+void AddLoads(const Domains& domains, const Labeling& firsts,
+              PackedGraph& packed) {
   const Graph& graph = domains.graph();
   std::vector<Wide> floors(graph.time_count() + 1);
-  auto next_site = layout.network.sites.begin();
-  for (int node = 0; node < graph.node_count(); ++node) {
+  auto next_site = packed.network.sites.begin();
+  for (const NodeId node : graph.nodes()) {
     const Site* site = domains.size(node) > 1 ? &*next_site++ : nullptr;
     for (const Segment& segment : graph.segments(node)) {
       const Wide* usages = graph.usages(segment);
       Wide least = usages[firsts[node]];
       Wide most = least;
       for (int i = 1; site != nullptr && i < site->labels; ++i) {
-        least = std::min(least, usages[layout.labels[site->row + i]]);
-        most = std::max(most, usages[layout.labels[site->row + i]]);
+        least = std::min(least, usages[packed.labels[site->row + i]]);
+        most = std::max(most, usages[packed.labels[site->row + i]]);
       }
       floors[segment.begin] += least;
       floors[segment.end] -= least;
       if (least == most) continue;
-      const size_t start = layout.usages.size();
-      layout.loads.push_back({segment.begin, segment.end, site->row,
+      const size_t start = packed.usages.size();
+      packed.loads.push_back({segment.begin, segment.end, site->row,
                               site->width, static_cast<int64_t>(start)});
-      layout.usages.resize(start + site->width);
-      float* out = &layout.usages[start];
-      for (const int label : layout.LabelsOf(*site)) {
+      packed.usages.resize(start + site->width);
+      float* out = &packed.usages[start];
+      for (const Label label : packed.LabelsOf(*site)) {
         *out++ = static_cast<float>(ToDouble(usages[label] - least));
       }
     }
@@ -167,15 +169,16 @@ void AddLoads(const Domains& domains, const Labels& firsts, Layout& layout) {
   Wide floor = 0;
   for (int time = 0; time < graph.time_count(); ++time) {
     floor += floors[time];
-    layout.capacities.push_back(ToDouble(graph.capacity(time) - floor));
+    packed.capacities.push_back(ToDouble(graph.capacity(time) - floor));
   }
 }
 
 }  // namespace
 
-Layout::Layout(const Domains& domains, const Duals& duals, Budget& budget) {
+PackedGraph::PackedGraph(const Domains& domains, const Duals& duals,
+                         Budget& budget) {
   const Graph& graph = domains.graph();
-  const Labels firsts = domains.FirstLabels();
+  const Labeling firsts = domains.FirstLabeling();
   fixed_cost = FixedCost(domains, firsts);
   AddSites(domains, firsts, *this);
   AddLinks(graph, duals, *this);
@@ -186,15 +189,15 @@ Layout::Layout(const Domains& domains, const Duals& duals, Budget& budget) {
                2 * std::ssize(network.messages));
 }
 
-void Layout::StoreMessages(Duals& duals) const {
+void PackedGraph::StoreMessages(Duals& duals) const {
   for (const Site& site : network.sites) {
     for (int k = 0; k < site.degree; ++k) {
       const float* inbox =
           &network.messages[site.inbox + int64_t{k} * site.width];
       float* out = &duals.messages[arcs[site.first_link + k]->first_slot];
-      for (const int label : LabelsOf(site)) out[label] = *inbox++;
+      for (const Label label : LabelsOf(site)) out[label] = *inbox++;
     }
   }
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -1,7 +1,7 @@
 // The best plan and bound of each part, and their sums. Not thread-safe.
 
-#ifndef SHARDLENS_SOLVER_RUN_BOARD_H_
-#define SHARDLENS_SOLVER_RUN_BOARD_H_
+#ifndef SHARDLENS_SOLVER_RUN_PART_RECORDS_H_
+#define SHARDLENS_SOLVER_RUN_PART_RECORDS_H_
 
 #include <optional>
 #include <span>
@@ -11,38 +11,38 @@
 #include "solver/reduce/split.h"
 #include "solver/run/part_search.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
-class Board {
+class PartRecords {
  public:
   // `whole` and `parts` must outlive this. `hint` is a plan for `whole` that
   // need not be valid, or is empty. Each part starts with its share of that, or
   // with its leanest labels if those are better.
-  Board(const Graph& whole, std::span<const Part> parts, const Labels& hint,
-        Budget& budget);
+  PartRecords(const Graph& whole, std::span<const Part> parts,
+              const Labeling& hint, Budget& budget);
 
-  void Post(int part, Findings findings);
+  void Post(PartId part, Findings findings);
 
   int part_count() const { return static_cast<int>(parts_.size()); }
   int total_labels() const { return whole_.total_labels(); }
-  const Graph& graph(int part) const { return parts_[part].graph; }
-  const PartPlanPtr& plan(int part) const { return entries_[part].plan; }
-  const Labels& hint(int part) const { return entries_[part].hint; }
+  const Graph& graph(PartId part) const { return parts_[part].graph; }
+  const PartPlanPtr& plan(PartId part) const { return entries_[part].plan; }
+  const Labeling& hint(PartId part) const { return entries_[part].hint; }
   // Whether the part's plan is optimal, or the part has no valid plan.
-  bool IsClosed(int part) const { return entries_[part].closed; }
+  bool IsClosed(PartId part) const { return entries_[part].closed; }
 
   // Of the whole graph; there is a cost once every part has a valid plan.
   std::optional<Wide> cost() const;
   Wide bound() const { return bound_; }
   bool infeasible() const { return infeasible_; }
   bool finished() const { return infeasible_ || open_count_ == 0; }
-  Labels WholePlan() const;
+  Labeling WholePlan() const;
   std::vector<MemoryPrice> MemoryPrices() const;
 
  private:
   struct Entry {
     PartPlanPtr plan;
-    Labels hint;
+    Labeling hint;
     Wide bound = 0;
     bool closed = false;
     std::vector<double> prices;
@@ -61,6 +61,6 @@ class Board {
   bool infeasible_ = false;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
-#endif  // SHARDLENS_SOLVER_RUN_BOARD_H_
+#endif  // SHARDLENS_SOLVER_RUN_PART_RECORDS_H_

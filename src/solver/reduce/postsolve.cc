@@ -1,10 +1,10 @@
-#include "solver/reduce/lift.h"
+#include "solver/reduce/postsolve.h"
 
 #include <algorithm>
 
-namespace shardlens {
+namespace shardlens::solver {
 
-void Lift::Add(int leader, std::span<const int> labels) {
+void Postsolve::Add(NodeId leader, std::span<const Label> labels) {
   leaders_.push_back(leader);
   labels_.insert(labels_.end(), labels.begin(), labels.end());
   first_.push_back(labels_.size());
@@ -13,18 +13,18 @@ void Lift::Add(int leader, std::span<const int> labels) {
   new_label_counts_[leader] = static_cast<int>(labels.size());
 }
 
-Labels Lift::ToOld(const Labels& new_labels) const {
-  Labels old_labels(old_count());
-  for (int node = 0; node < old_count(); ++node) {
-    old_labels[node] =
-        labels(node)[leader(node) == kFixed ? 0 : new_labels[leader(node)]];
+Labeling Postsolve::ToOld(const Labeling& new_labels) const {
+  Labeling old_labels(old_count());
+  for (NodeId node{0}; node < old_count(); ++node) {
+    old_labels[node] = labels(
+        node)[leader(node) == kFixed ? Label{0} : new_labels[leader(node)]];
   }
   return old_labels;
 }
 
-Labels Lift::ToNew(const Labels& old_labels) const {
+Labeling Postsolve::ToNew(const Labeling& old_labels) const {
   std::vector<std::vector<int>> votes(new_count());
-  for (int node = 0; node < old_count(); ++node) {
+  for (NodeId node{0}; node < old_count(); ++node) {
     if (leader(node) == kFixed) continue;
     std::vector<int>& tally = votes[leader(node)];
     tally.resize(labels(node).size());
@@ -33,25 +33,25 @@ Labels Lift::ToNew(const Labels& old_labels) const {
       if (labels(node)[label] == old_labels[node]) ++tally[label];
     }
   }
-  Labels new_labels;
+  Labeling new_labels;
   new_labels.reserve(votes.size());
   for (const std::vector<int>& tally : votes) {
     new_labels.push_back(
-        static_cast<int>(std::ranges::max_element(tally) - tally.begin()));
+        Label(std::ranges::max_element(tally) - tally.begin()));
   }
   return new_labels;
 }
 
-Lift Lift::Then(const Lift& next) const {
-  Lift both;
-  std::vector<int> composed;
-  for (int node = 0; node < old_count(); ++node) {
+Postsolve Postsolve::Then(const Postsolve& next) const {
+  Postsolve both;
+  std::vector<Label> composed;
+  for (NodeId node{0}; node < old_count(); ++node) {
     if (leader(node) == kFixed) {
       both.Add(kFixed, labels(node));
       continue;
     }
     composed.clear();
-    for (const int middle : next.labels(leader(node))) {
+    for (const Label middle : next.labels(leader(node))) {
       composed.push_back(labels(node)[middle]);
     }
     both.Add(next.leader(leader(node)), composed);
@@ -59,4 +59,4 @@ Lift Lift::Then(const Lift& next) const {
   return both;
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

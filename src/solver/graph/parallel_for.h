@@ -1,16 +1,17 @@
-// Lets a loop over nodes use several threads, without starting any itself.
+// A parallel loop: lets a loop over nodes use several threads, without starting
+// any itself.
 
-#ifndef SHARDLENS_SOLVER_GRAPH_HELPERS_H_
-#define SHARDLENS_SOLVER_GRAPH_HELPERS_H_
+#ifndef SHARDLENS_SOLVER_GRAPH_PARALLEL_FOR_H_
+#define SHARDLENS_SOLVER_GRAPH_PARALLEL_FOR_H_
 
 #include <functional>
 #include <utility>
 
 #include "solver/graph/budget.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
-class Helpers {
+class ParallelFor {
  public:
   // Fixed, so that no result depends on the number of threads.
   static constexpr int kChunks = 32;
@@ -21,8 +22,8 @@ class Helpers {
   using Runner = std::function<void(const Task& task, Budget& budget)>;
 
   // The calling thread alone.
-  Helpers() = default;
-  explicit Helpers(Runner runner) : runner_(std::move(runner)) {}
+  ParallelFor() = default;
+  explicit ParallelFor(Runner runner) : runner_(std::move(runner)) {}
 
   // Calls `body(chunk, item, meter)` for the items 0..count-1, or for fewer if
   // the budget stops. One chunk's items are consecutive, and run in order.
@@ -43,6 +44,6 @@ class Helpers {
   Runner runner_;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
-#endif  // SHARDLENS_SOLVER_GRAPH_HELPERS_H_
+#endif  // SHARDLENS_SOLVER_GRAPH_PARALLEL_FOR_H_

@@ -1,17 +1,18 @@
-#include "solver/run/board.h"
+#include "solver/run/part_records.h"
 
 #include <algorithm>
+#include <cassert>
 #include <memory>
 #include <utility>
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 // The label of each node that uses least memory over all its time points.
-Labels LeanLabels(const Graph& graph) {
-  Labels labels;
+Labeling LeanLabels(const Graph& graph) {
+  Labeling labels;
   std::vector<std::pair<double, Wide>> keys;
-  for (int node = 0; node < graph.node_count(); ++node) {
+  for (const NodeId node : graph.nodes()) {
     keys.clear();
     for (const Wide cost : graph.costs(node)) keys.emplace_back(0, cost);
     for (const Segment& segment : graph.segments(node)) {
@@ -20,21 +21,20 @@ Labels LeanLabels(const Graph& graph) {
                              (segment.end - segment.begin);
       }
     }
-    labels.push_back(
-        static_cast<int>(std::ranges::min_element(keys) - keys.begin()));
+    labels.push_back(Label(std::ranges::min_element(keys) - keys.begin()));
   }
   return labels;
 }
 
-PartPlanPtr Scored(const Graph& graph, Labels labels, Budget& budget) {
+PartPlanPtr Scored(const Graph& graph, Labeling labels, Budget& budget) {
   const Score score = State(graph, labels, budget).score();
   return std::make_shared<PartPlan>(PartPlan{std::move(labels), score});
 }
 
 }  // namespace
 
-Board::Board(const Graph& whole, std::span<const Part> parts,
-             const Labels& hint, Budget& budget)
+PartRecords::PartRecords(const Graph& whole, std::span<const Part> parts,
+                         const Labeling& hint, Budget& budget)
     : whole_(whole),
       parts_(parts),
       cost_(whole.offset()),
@@ -43,7 +43,7 @@ Board::Board(const Graph& whole, std::span<const Part> parts,
     Entry& entry = entries_.emplace_back();
     entry.plan = Scored(part.graph, LeanLabels(part.graph), budget);
     if (!hint.empty()) {
-      for (const int node : part.nodes) entry.hint.push_back(hint[node]);
+      for (const NodeId node : part.nodes) entry.hint.push_back(hint[node]);
       PartPlanPtr hinted = Scored(part.graph, entry.hint, budget);
       if (hinted->score < entry.plan->score) entry.plan = std::move(hinted);
     }
@@ -51,7 +51,7 @@ Board::Board(const Graph& whole, std::span<const Part> parts,
   }
 }
 
-void Board::Count(const Entry& entry, int sign) {
+void PartRecords::Count(const Entry& entry, int sign) {
   if (entry.plan->score.valid()) {
     cost_ += sign * entry.plan->score.cost;
   } else {
@@ -61,10 +61,13 @@ void Board::Count(const Entry& entry, int sign) {
   if (!entry.closed) open_count_ += sign;
 }
 
-void Board::Post(int part, Findings findings) {
+void PartRecords::Post(PartId part, Findings findings) {
   Entry& entry = entries_[part];
   Count(entry, -1);
   if (findings.plan && findings.plan->score < entry.plan->score) {
+    assert(!findings.plan->score.valid() ||
+           graph(part).Cost(findings.plan->labels) ==
+               findings.plan->score.cost);
     entry.plan = std::move(findings.plan);
   }
   if (!findings.prices.empty()) entry.prices = std::move(findings.prices);
@@ -79,14 +82,14 @@ void Board::Post(int part, Findings findings) {
   Count(entry, 1);
 }
 
-std::optional<Wide> Board::cost() const {
+std::optional<Wide> PartRecords::cost() const {
   if (invalid_count_ > 0) return std::nullopt;
   return cost_;
 }
 
-Labels Board::WholePlan() const {
-  Labels labels(whole_.node_count());
-  for (int part = 0; part < part_count(); ++part) {
+Labeling PartRecords::WholePlan() const {
+  Labeling labels(whole_.node_count());
+  for (PartId part{0}; part < part_count(); ++part) {
     for (size_t node = 0; node < parts_[part].nodes.size(); ++node) {
       labels[parts_[part].nodes[node]] = plan(part)->labels[node];
     }
@@ -94,9 +97,9 @@ Labels Board::WholePlan() const {
   return labels;
 }
 
-std::vector<MemoryPrice> Board::MemoryPrices() const {
+std::vector<MemoryPrice> PartRecords::MemoryPrices() const {
   std::vector<MemoryPrice> prices;
-  for (int part = 0; part < part_count(); ++part) {
+  for (PartId part{0}; part < part_count(); ++part) {
     for (size_t time = 0; time < entries_[part].prices.size(); ++time) {
       if (const double price = entries_[part].prices[time]; price > 0) {
         prices.push_back({graph(part).data().times[time], price});
@@ -107,4 +110,4 @@ std::vector<MemoryPrice> Board::MemoryPrices() const {
   return prices;
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -1,13 +1,14 @@
-#include "solver/graph/table.h"
+#include "solver/graph/cost_table.h"
 
 #include <algorithm>
 #include <string_view>
 
 #include "absl/hash/hash.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
-Table::Table(int row_count, int column_count, std::span<const Wide> row_major)
+CostTable::CostTable(int row_count, int column_count,
+                     std::span<const Wide> row_major)
     : rows(row_count),
       columns(column_count),
       cells(row_major.begin(), row_major.end()),
@@ -23,18 +24,19 @@ Table::Table(int row_count, int column_count, std::span<const Wide> row_major)
   }
 }
 
-TablePtr TablePool::Intern(int rows, int columns, std::span<const Wide> cells) {
+CostTablePtr TablePool::Intern(int rows, int columns,
+                               std::span<const Wide> cells) {
   const std::string_view bytes(reinterpret_cast<const char*>(cells.data()),
                                cells.size_bytes());
   const uint64_t hash = absl::HashOf(rows, bytes);
   const std::scoped_lock lock(mutex_);
-  std::vector<TablePtr>& bucket = by_hash_[hash];
-  for (const TablePtr& table : bucket) {
+  std::vector<CostTablePtr>& bucket = by_hash_[hash];
+  for (const CostTablePtr& table : bucket) {
     if (table->rows == rows && std::ranges::equal(table->cells, cells)) {
       return table;
     }
   }
-  return bucket.emplace_back(std::make_shared<Table>(rows, columns, cells));
+  return bucket.emplace_back(std::make_shared<CostTable>(rows, columns, cells));
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

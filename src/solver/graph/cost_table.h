@@ -1,7 +1,7 @@
 // An edge's costs: exact, and as padded float rows for steering the search.
 
-#ifndef SHARDLENS_SOLVER_GRAPH_TABLE_H_
-#define SHARDLENS_SOLVER_GRAPH_TABLE_H_
+#ifndef SHARDLENS_SOLVER_GRAPH_COST_TABLE_H_
+#define SHARDLENS_SOLVER_GRAPH_COST_TABLE_H_
 
 #include <memory>
 #include <mutex>
@@ -12,14 +12,14 @@
 #include "solver/graph/lanes.h"
 #include "solver/graph/wide.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
 inline float ToSteering(Wide cost) {
   return IsBanned(cost) ? kHuge : static_cast<float>(ToDouble(cost));
 }
 
-struct Table {
-  Table(int row_count, int column_count, std::span<const Wide> row_major);
+struct CostTable {
+  CostTable(int row_count, int column_count, std::span<const Wide> row_major);
 
   int rows;
   int columns;
@@ -30,19 +30,19 @@ struct Table {
   Floats by_column;
 };
 
-using TablePtr = std::shared_ptr<const Table>;
+using CostTablePtr = std::shared_ptr<const CostTable>;
 
 // Makes equal tables one: models repeat their layers, so few are distinct.
 // Safe to share between threads.
 class TablePool {
  public:
-  TablePtr Intern(int rows, int columns, std::span<const Wide> cells);
+  CostTablePtr Intern(int rows, int columns, std::span<const Wide> cells);
 
  private:
   std::mutex mutex_;
-  base::HashMap<uint64_t, std::vector<TablePtr>> by_hash_;
+  base::HashMap<uint64_t, std::vector<CostTablePtr>> by_hash_;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
-#endif  // SHARDLENS_SOLVER_GRAPH_TABLE_H_
+#endif  // SHARDLENS_SOLVER_GRAPH_COST_TABLE_H_

@@ -1,4 +1,4 @@
-#include "solver/dive/root.h"
+#include "solver/dive/root_relaxation.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,15 +6,15 @@
 #include "solver/dive/rounding.h"
 #include "solver/relax/certificate.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
 // Temperatures, in units of `scale()`. Prices converge quickly when hot, and
 // marginals mean most when cool.
-constexpr double kSurveyTemperature = 2;
+constexpr double kWarmUpTemperature = 2;
 constexpr double kDivingTemperature = 0.12;
-constexpr int kMaxSurveyStages = 16;
-constexpr int kSurveyRounds = 10;
+constexpr int kMaxWarmUpStages = 16;
+constexpr int kWarmUpRounds = 10;
 constexpr int kCoolingRounds = 70;
 // Dives compare bounds, which must have stopped drifting.
 constexpr int kSettlingRounds = 30;
@@ -27,7 +27,8 @@ constexpr int kSharpeningRounds = 4;
 
 }  // namespace
 
-Root::Root(const Graph& graph, const Techniques& techniques, Budget& budget)
+RootRelaxation::RootRelaxation(const Graph& graph, const Techniques& techniques,
+                               Budget& budget)
     : graph_(graph),
       techniques_(techniques),
       budget_(budget),
@@ -35,21 +36,23 @@ Root::Root(const Graph& graph, const Techniques& techniques, Budget& budget)
       warm_(graph),
       bound_(graph.offset()) {}
 
-double Root::scale() const {
+double RootRelaxation::scale() const {
   return total_scale_ / (graph_.node_count() + graph_.edge_count());
 }
 
-double Root::temperature() const { return kDivingTemperature * scale(); }
+double RootRelaxation::temperature() const {
+  return kDivingTemperature * scale();
+}
 
 // The scale depends on the prices, and how fast they move depends on the scale.
-Labels Root::Survey(base::Random& random) {
+Labeling RootRelaxation::WarmUp(base::Random& random) {
   Relaxation relaxation(promising_, warm_, techniques_, budget_);
   relaxation.Sharpen(3);
   total_scale_ = std::max(1.0, relaxation.value());
-  for (int stage = 0; stage < kMaxSurveyStages; ++stage) {
+  for (int stage = 0; stage < kMaxWarmUpStages; ++stage) {
     const double before = total_scale_;
-    const double temperature = kSurveyTemperature * scale();
-    relaxation.Anneal(temperature, temperature, kSurveyRounds);
+    const double temperature = kWarmUpTemperature * scale();
+    relaxation.Anneal(temperature, temperature, kWarmUpRounds);
     relaxation.Sharpen(1);
     total_scale_ = std::max(total_scale_, relaxation.value());
     if (stage > 0 && total_scale_ < 1.1 * before &&
@@ -58,10 +61,10 @@ Labels Root::Survey(base::Random& random) {
     }
   }
   relaxation.Store(warm_);
-  return Rounding(promising_, relaxation.layout(), budget_).Finish(random);
+  return Rounding(promising_, relaxation.packed(), budget_).Finish(random);
 }
 
-void Root::Settle() {
+void RootRelaxation::Cool() {
   Relaxation relaxation(promising_, warm_, techniques_, budget_);
   relaxation.Anneal(scale(), temperature(), kCoolingRounds);
   relaxation.Anneal(temperature(), temperature(), kSettlingRounds);
@@ -69,7 +72,7 @@ void Root::Settle() {
   RaiseBound(relaxation, std::nullopt);
 }
 
-void Root::Tighten(std::optional<Wide> cutoff) {
+void RootRelaxation::Tighten(std::optional<Wide> cutoff) {
   const int step = tightenings_ % kCoolingSteps;
   const int rounds = kTighteningRounds * (1 + tightenings_ / kCoolingSteps);
   ++tightenings_;
@@ -81,7 +84,8 @@ void Root::Tighten(std::optional<Wide> cutoff) {
   RaiseBound(relaxation, cutoff);
 }
 
-void Root::RaiseBound(Relaxation& relaxation, std::optional<Wide> cutoff) {
+void RootRelaxation::RaiseBound(Relaxation& relaxation,
+                                std::optional<Wide> cutoff) {
   relaxation.Sharpen(kSharpeningRounds);
   if (budget_.stopped()) return;
   Duals sharp(graph_);
@@ -89,8 +93,8 @@ void Root::RaiseBound(Relaxation& relaxation, std::optional<Wide> cutoff) {
   const Certificate certificate = Certify(promising_, sharp, budget_);
   bound_ = std::max(bound_, certificate.bound);
   if (!cutoff) return;
-  DropHopeless(certificate, *cutoff, promising_);
+  FixByReducedCost(certificate, *cutoff, promising_);
   exhausted_ = !promising_.Propagate(budget_);
 }
 
-}  // namespace shardlens
+}  // namespace shardlens::solver

@@ -1,8 +1,8 @@
 // The relaxation of a whole part: where dives start, and where the bound of a
 // large part comes from.
 
-#ifndef SHARDLENS_SOLVER_DIVE_ROOT_H_
-#define SHARDLENS_SOLVER_DIVE_ROOT_H_
+#ifndef SHARDLENS_SOLVER_DIVE_ROOT_RELAXATION_H_
+#define SHARDLENS_SOLVER_DIVE_ROOT_RELAXATION_H_
 
 #include <optional>
 
@@ -13,16 +13,17 @@
 #include "solver/relax/duals.h"
 #include "solver/relax/relaxation.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
-class Root {
+class RootRelaxation {
  public:
-  Root(const Graph& graph, const Techniques& techniques, Budget& budget);
+  RootRelaxation(const Graph& graph, const Techniques& techniques,
+                 Budget& budget);
 
   // Call these two first, in order. The first finds the scale of the costs and
   // returns a rough plan; the second cools the duals enough for diving.
-  Labels Survey(base::Random& random);
-  void Settle();
+  Labeling WarmUp(base::Random& random);
+  void Cool();
   // Cools further to raise the bound, and drops the labels that cannot be in a
   // plan that costs less than `cutoff`.
   void Tighten(std::optional<Wide> cutoff);
@@ -55,6 +56,6 @@ class Root {
   bool exhausted_ = false;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
-#endif  // SHARDLENS_SOLVER_DIVE_ROOT_H_
+#endif  // SHARDLENS_SOLVER_DIVE_ROOT_RELAXATION_H_

@@ -2,8 +2,8 @@
 // fixed nodes are folded into their neighbours' costs and into the capacities,
 // so a sweep gets quicker as a search narrows the domains.
 
-#ifndef SHARDLENS_SOLVER_RELAX_LAYOUT_H_
-#define SHARDLENS_SOLVER_RELAX_LAYOUT_H_
+#ifndef SHARDLENS_SOLVER_RELAX_PACKED_GRAPH_H_
+#define SHARDLENS_SOLVER_RELAX_PACKED_GRAPH_H_
 
 #include <span>
 #include <vector>
@@ -14,26 +14,26 @@
 #include "solver/relax/duals.h"
 #include "solver/relax/kernels.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 
-struct Layout {
-  // Bans must have been propagated. The graph must outlive the layout.
-  Layout(const Domains& domains, const Duals& duals, Budget& budget);
+struct PackedGraph {
+  // The domains must be arc consistent. The graph must outlive this.
+  PackedGraph(const Domains& domains, const Duals& duals, Budget& budget);
   // Links point into `tables`.
-  Layout(const Layout&) = delete;
-  Layout& operator=(const Layout&) = delete;
+  PackedGraph(const PackedGraph&) = delete;
+  PackedGraph& operator=(const PackedGraph&) = delete;
 
   // The graph's label for each of the site's.
-  std::span<const int> LabelsOf(const Site& site) const {
+  std::span<const Label> LabelsOf(const Site& site) const {
     return std::span(labels).subspan(site.row, site.labels);
   }
   void StoreMessages(Duals& duals) const;
 
   Network network;
   // Per site, its node; per link, its arc; per lane of a site's row, its label.
-  std::vector<int> nodes;
+  std::vector<NodeId> nodes;
   std::vector<const Arc*> arcs;
-  std::vector<int> labels;
+  std::vector<Label> labels;
   // `network.costs` without the memory charges.
   Floats unpriced_costs;
   // Tables of the edges that lost a label; the others are the graph's own.
@@ -48,6 +48,6 @@ struct Layout {
   int64_t sweep_ticks = 0;
 };
 
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
-#endif  // SHARDLENS_SOLVER_RELAX_LAYOUT_H_
+#endif  // SHARDLENS_SOLVER_RELAX_PACKED_GRAPH_H_

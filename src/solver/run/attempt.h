@@ -1,0 +1,44 @@
+// One attempt at the problem: translate, reduce, split, search, postsolve.
+
+#ifndef SHARDLENS_SOLVER_RUN_ATTEMPT_H_
+#define SHARDLENS_SOLVER_RUN_ATTEMPT_H_
+
+#include <cstdint>
+#include <optional>
+
+#include "solver/graph/translate.h"
+#include "solver/run/incumbent.h"
+#include "solver/run/settings.h"
+#include "solver/run/terminator.h"
+
+namespace shardlens::solver {
+
+// What all attempts of one run share.
+struct Run {
+  const problem::CheckedProblem& checked;
+  const Options& options;
+  const Settings& settings;
+  Terminator& terminator;
+  Incumbent& incumbent;
+  // A plan to begin from, valid or not, whole or not.
+  std::optional<Plan> hint;
+  int64_t ticks = 0;
+};
+
+enum class Outcome {
+  // The terminator said so.
+  kStopped,
+  // No plan avoids the bans.
+  kInfeasible,
+  // The bans were the solver's own, and a better plan may have to break one.
+  kBansInTheWay,
+  // The graph is solved, but it was not the whole problem.
+  kExhausted,
+};
+
+// Gives the incumbent what it finds.
+Outcome Attempt(ForbiddenCosts forbidden, Run& run);
+
+}  // namespace shardlens::solver
+
+#endif  // SHARDLENS_SOLVER_RUN_ATTEMPT_H_

@@ -1,0 +1,24 @@
+// The problem as it is searched: translated, reduced and split.
+
+#ifndef SHARDLENS_SOLVER_RUN_DECOMPOSITION_H_
+#define SHARDLENS_SOLVER_RUN_DECOMPOSITION_H_
+
+#include <optional>
+#include <vector>
+
+#include "solver/reduce/reduce.h"
+#include "solver/reduce/split.h"
+
+namespace shardlens::solver {
+
+struct Decomposition {
+  Reduced reduced;
+  std::vector<Part> parts;
+  // As in `Translation`.
+  bool exact = true;
+  std::optional<Wide> ban_floor;
+};
+
+}  // namespace shardlens::solver
+
+#endif  // SHARDLENS_SOLVER_RUN_DECOMPOSITION_H_

@@ -1,0 +1,72 @@
+#include "solver/run/terminator.h"
+
+#include <algorithm>
+
+#include "solver/graph/budget.h"
+
+namespace shardlens::solver {
+namespace {
+
+// Avoiding forbidden costs gets most of a run, but no more work than this, so
+// that a run without limits also ends with a plan.
+constexpr double kShareForAvoiding = 0.6;
+constexpr int64_t kMostTicksForAvoiding = 600 * kTicksPerSecond;
+
+}  // namespace
+
+Terminator::Terminator(const Options& options)
+    : options_(options), start_(std::chrono::steady_clock::now()) {
+  if (options.work_limit >= 0) {
+    tick_limit_ = static_cast<int64_t>(
+        std::min(*options.work_limit * kTicksPerSecond, 0x1p62));
+  }
+}
+
+void Terminator::Stop(StopReason reason) {
+  int running = kRunning;
+  reason_.compare_exchange_strong(running, static_cast<int>(reason));
+}
+
+bool Terminator::CheckClock() {
+  if (options_.stop_token.stop_requested()) Stop(StopReason::kInterrupted);
+  const double seconds = Seconds();
+  if (seconds >= options_.time_limit) Stop(StopReason::kTimeLimit);
+  if (options_.stall && seconds - last_gain_ >= *options_.stall)
+    Stop(StopReason::kStall);
+  return stopped();
+}
+
+bool Terminator::CheckWork(int64_t ticks) {
+  if (tick_limit_ && ticks >= *tick_limit_) Stop(StopReason::kWorkLimit);
+  return stopped();
+}
+
+bool Terminator::CheckGap(Wide cost, Wide bound) {
+  if (cost == bound) {
+    reason_ = static_cast<int>(StopReason::kOptimal);
+  } else if (RelativeGap(cost, bound) <= options_.gap) {
+    reason_ = static_cast<int>(StopReason::kGap);
+  }
+  return stopped();
+}
+
+bool Terminator::ShouldLiftBans(int64_t ticks) const {
+  const double used_share = tick_limit_ ? static_cast<double>(ticks) /
+                                              static_cast<double>(*tick_limit_)
+                                        : Seconds() / options_.time_limit;
+  return used_share > kShareForAvoiding || ticks > kMostTicksForAvoiding;
+}
+
+double Terminator::Seconds() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() -
+                                       start_)
+      .count();
+}
+
+std::optional<StopReason> Terminator::reason() const {
+  const int reason = reason_;
+  if (reason == kRunning) return std::nullopt;
+  return static_cast<StopReason>(reason);
+}
+
+}  // namespace shardlens::solver

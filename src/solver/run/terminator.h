@@ -1,0 +1,59 @@
+// The one place that decides when a run stops, and remembers why.
+
+#ifndef SHARDLENS_SOLVER_RUN_TERMINATOR_H_
+#define SHARDLENS_SOLVER_RUN_TERMINATOR_H_
+
+#include <atomic>
+#include <chrono>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+
+#include "shardlens/solve.h"
+#include "solver/graph/wide.h"
+
+namespace shardlens::solver {
+
+// Safe to share between threads. The run's clock starts with it.
+class Terminator {
+ public:
+  // `options` must outlive this.
+  explicit Terminator(const Options& options);
+
+  // The first reason given stands, except that a good enough plan overrules.
+  void Stop(StopReason reason);
+  // Each of these looks at one kind of limit, and returns whether to stop.
+  // The time limit, the stall limit and the stop token:
+  bool CheckClock();
+  // The work limit, given all the ticks of the run:
+  bool CheckWork(int64_t ticks);
+  // The gap, given the best cost and bound:
+  bool CheckGap(Wide cost, Wide bound);
+
+  // Restarts the stall limit. It does not run before the first such call: the
+  // search has yet to begin.
+  void NoteGain() { last_gain_ = Seconds(); }
+
+  // Whether a search that has found no plan without forbidden costs should
+  // leave the rest of the run to paying as few as possible. Under a work limit
+  // the clock has no say.
+  bool ShouldLiftBans(int64_t ticks) const;
+
+  double Seconds() const;
+  bool stopped() const { return reason_ != kRunning; }
+  std::optional<StopReason> reason() const;
+  std::optional<int64_t> tick_limit() const { return tick_limit_; }
+
+ private:
+  static constexpr int kRunning = -1;
+
+  const Options& options_;
+  std::chrono::steady_clock::time_point start_;
+  std::optional<int64_t> tick_limit_;
+  std::atomic<double> last_gain_ = HUGE_VAL;
+  std::atomic<int> reason_ = kRunning;
+};
+
+}  // namespace shardlens::solver
+
+#endif  // SHARDLENS_SOLVER_RUN_TERMINATOR_H_
