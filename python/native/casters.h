@@ -5,6 +5,7 @@
 
 #include <pybind11/pybind11.h>
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,6 +13,7 @@
 #include "absl/numeric/int128.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "io/file_error.h"
 
 // Totals only ever leave the library, and become exact Python integers.
 template <>
@@ -35,6 +37,7 @@ inline pybind11::str Text(std::string_view bytes) {
 inline PyObject* ExceptionType(absl::StatusCode code) {
   switch (code) {
     case absl::StatusCode::kInvalidArgument:
+    case absl::StatusCode::kFailedPrecondition:
     case absl::StatusCode::kOutOfRange:
       return PyExc_ValueError;
     case absl::StatusCode::kNotFound:
@@ -51,8 +54,13 @@ inline PyObject* ExceptionType(absl::StatusCode code) {
 // Both raise the status as a Python exception, so they need the GIL.
 inline void Unwrap(const absl::Status& status) {
   if (status.ok()) return;
-  PyErr_SetObject(ExceptionType(status.code()),
-                  Text(std::string(status.message())).ptr());
+  const pybind11::str message = Text(std::string(status.message()));
+  const std::optional<int> error_number = io::ErrorNumber(status);
+  // OSError picks the subclass that suits the number.
+  const pybind11::object error =
+      error_number ? pybind11::handle(PyExc_OSError)(*error_number, message)
+                   : pybind11::handle(ExceptionType(status.code()))(message);
+  PyErr_SetObject(pybind11::type::handle_of(error).ptr(), error.ptr());
   throw pybind11::error_already_set();
 }
 

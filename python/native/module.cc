@@ -8,16 +8,22 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "casters.h"
+#include "interrupt.h"
 #include "run.h"
 #include "shardlens/export.h"
+#include "shardlens/names.h"
+#include "shardlens/quantity.h"
 #include "shardlens/report.h"
 #include "shardlens/shardlens.h"
 #include "shardlens/version.h"
+#include "solver/options/option_table.h"
 #include "submodules.h"
 
 namespace shardlens::python {
@@ -41,9 +47,49 @@ int Checked(int index, int count) {
   return index;
 }
 
+py::list ToTexts(std::span<const std::string> strings) {
+  py::list texts;
+  for (const std::string& text : strings) texts.append(Text(text));
+  return texts;
+}
+
+void BindNames(py::class_<Problem>& problem) {
+  problem
+      .def("units",
+           [](const Problem& p) {
+             return std::pair(Text(p.units().cost), Text(p.units().usage));
+           })
+      .def("warnings", [](const Problem& p) { return ToTexts(p.warnings()); })
+      .def("node_name",
+           [](const Problem& p, int node) {
+             return Text(p.node_name(Checked(node, p.node_count())));
+           })
+      .def("strategy_names",
+           [](const Problem& p, int node) {
+             return ToTexts(p.strategy_names(Checked(node, p.node_count())));
+           })
+      .def("parse_plan",
+           [](const Problem& p, const std::string& text) {
+             return Unwrap(ParsePlanFor(p, text));
+           })
+      .def("find_node",
+           [](const Problem& p, const std::string& text) {
+             return Unwrap(FindNode(p, text));
+           })
+      .def("find_nodes",
+           [](const Problem& p, const std::string& text) {
+             return Unwrap(FindNodes(p, text));
+           })
+      .def("find_strategy", [](const Problem& p, int node,
+                               const std::string& text) {
+        return Unwrap(FindStrategy(p, Checked(node, p.node_count()), text));
+      });
+}
+
 void BindProblem(py::module_& module) {
-  py::class_<Problem>(module, "Problem")
-      .def("name", [](const Problem& p) { return Text(p.name()); })
+  py::class_<Problem> problem(module, "Problem");
+  BindNames(problem);
+  problem.def("name", [](const Problem& p) { return Text(p.name()); })
       .def("usage_limit", &Problem::usage_limit)
       .def("node_count", &Problem::node_count)
       .def("edge_count", &Problem::edge_count)
@@ -75,6 +121,13 @@ void BindBuilder(py::module_& module) {
       .def(py::init())
       .def("set_name", &ProblemBuilder::SetName)
       .def("set_usage_limit", &ProblemBuilder::SetUsageLimit)
+      .def("set_units",
+           [](ProblemBuilder& builder, const std::string& cost,
+              const std::string& usage) {
+             builder.SetUnits({cost, usage});
+           })
+      .def("set_node_name", &ProblemBuilder::SetNodeName)
+      .def("set_strategy_names", &ProblemBuilder::SetStrategyNames)
       .def("add_node",
            [](ProblemBuilder& builder, int64_t begin, int64_t end,
               const Integers& costs, const Integers& usages) {
@@ -85,31 +138,53 @@ void BindBuilder(py::module_& module) {
               const Integers& costs) {
              builder.AddEdge(nodes, ToVector(costs));
            })
+      .def("add_edge_like", &ProblemBuilder::AddEdgeLike)
       .def("build", [](const ProblemBuilder& builder) {
         return CallReleased([&] { return builder.Build(); });
       });
 }
 
-void BindOptions(py::module_& module) {
+// Takes "nodes=strategies" as one text, or the nodes and a list of strategies.
+template <typename... Texts>
+void BindChoices(py::class_<Rules>& rules) {
+  rules.def("add_pin",
+            [](Rules& self, const Problem& p, const Texts&... texts) {
+              Unwrap(AddPin(p, texts..., self));
+            });
+  rules.def("add_forbid",
+            [](Rules& self, const Problem& p, const Texts&... texts) {
+              Unwrap(AddForbid(p, texts..., self));
+            });
+}
+
+void BindRules(py::module_& module) {
   py::class_<Choice>(module, "Choice").def(py::init<int, int>());
-  py::class_<Rules>(module, "Rules")
-      .def(py::init())
-      .def_readwrite("pins", &Rules::pins)
-      .def_readwrite("forbids", &Rules::forbids)
+  py::class_<Rules> rules(module, "Rules");
+  BindChoices<std::string>(rules);
+  BindChoices<std::string, std::vector<std::string>>(rules);
+  rules.def(py::init())
       .def_readwrite("usage_limit", &Rules::usage_limit)
       .def_readwrite("usage_limit_factor", &Rules::usage_limit_factor)
       .def_readwrite("strict", &Rules::strict)
       .def_readwrite("overbudget_cost", &Rules::overbudget_cost);
-  py::class_<Options>(module, "Options")
-      .def(py::init())
-      .def_readwrite("time_limit", &Options::time_limit)
-      .def_readwrite("work_limit", &Options::work_limit)
-      .def_readwrite("gap", &Options::gap)
-      .def_readwrite("threads", &Options::threads)
-      .def_readwrite("seed", &Options::seed)
+  module.def("parse_quantity",
+             [](const std::string& text, const std::string& unit) {
+               return Unwrap(ParseQuantity(text, unit));
+             });
+}
+
+void BindOptions(py::module_& module) {
+  py::class_<Options> options(module, "Options");
+  options.def(py::init())
       .def_readwrite("start", &Options::start)
-      .def_readwrite("rules", &Options::rules)
-      .def_readwrite("disable", &Options::disable);
+      .def_readwrite("rules", &Options::rules);
+  py::list table;
+  for (const solver::OptionRow& row : solver::OptionTable()) {
+    std::visit([&](auto field) { options.def_readwrite(row.name, field); },
+               row.field);
+    table.append(py::make_tuple(row.name, solver::HelpFor(row)));
+  }
+  module.attr("OPTIONS") = table;
 }
 
 void BindResult(py::module_& module) {
@@ -124,6 +199,7 @@ void BindResult(py::module_& module) {
       .def("status", [](const Result& r) { return Name(r.status); })
       .def("stop_reason", [](const Result& r) { return Name(r.stop_reason); })
       .def("has_plan", &Result::has_plan)
+      .def("has_bound", &Result::has_bound)
       .def("downgrade", [](Result& r) { r.status = SolveStatus::kFeasible; })
       .def_readonly("plan", &Result::plan)
       .def_readonly("cost", &Result::cost)
@@ -145,7 +221,9 @@ void BindSolve(py::module_& module) {
       .def("stop", &Run::Stop)
       .def("done", &Run::Done)
       .def("take_progress", &Run::TakeProgress)
-      .def("result", [](const Run& run) { return Unwrap(run.Outcome()); });
+      .def("result", [](const Run& run) {
+        return CallReleased([&] { return run.Outcome(); });
+      });
   module.def("technique_names", [] {
     return std::vector(TechniqueNames().begin(), TechniqueNames().end());
   });
@@ -176,10 +254,14 @@ std::string Report(const Problem& problem, const Rules& rules,
 
 void BindFiles(py::module_& module) {
   module.def("read", [](const std::string& path) {
-    return CallReleased([&] { return ReadProblem(path); });
+    return CallInterruptibly(
+        [&](const std::stop_token& stop) { return ReadProblem(path, stop); });
   });
-  module.def("read_plan", [](const std::string& path) {
-    return CallReleased([&] { return ReadPlan(path); });
+  module.def("read_plan", [](const std::string& path,
+                             const std::optional<Problem>& problem) {
+    return CallInterruptibly([&](const std::stop_token& stop) {
+      return problem ? ReadPlanFor(*problem, path, stop) : ReadPlan(path, stop);
+    });
   });
   module.def("write", [](const Problem& problem, const std::string& path) {
     CallReleased([&] { return WriteProblem(problem, path); });
@@ -197,8 +279,10 @@ void BindFiles(py::module_& module) {
 PYBIND11_MODULE(_native, module) {
   module.attr("VERSION") = SHARDLENS_VERSION;
   module.attr("FORBIDDEN_COST") = kForbiddenCost;
+  module.attr("UNDECIDED") = kUndecided;
   BindProblem(module);
   BindBuilder(module);
+  BindRules(module);
   BindOptions(module);
   BindResult(module);
   BindSolve(module);

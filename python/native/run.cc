@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "interrupt.h"
+
 namespace shardlens::python {
 
 Run::Run(Problem problem, Options options) {
@@ -14,8 +16,10 @@ Run::Run(Problem problem, Options options) {
     const std::lock_guard lock(mutex_);
     progress_.push_back(progress);
   };
-  outcome_ = std::async(std::launch::async, &Solve, std::move(problem),
-                        std::move(options));
+  outcome_ = std::async(
+      kOwnThread, [problem = std::move(problem), options = std::move(options)] {
+        return Solve(problem, options);
+      });
 }
 
 Run::~Run() {
@@ -24,8 +28,8 @@ Run::~Run() {
 }
 
 bool Run::Done() const {
-  return outcome_.wait_for(std::chrono::seconds(0)) ==
-         std::future_status::ready;
+  return outcome_.wait_for(std::chrono::seconds(0)) !=
+         std::future_status::timeout;
 }
 
 std::vector<Progress> Run::TakeProgress() {

@@ -23,6 +23,7 @@ class Run {
   ~Run();
 
   void Stop() { stop_source_.request_stop(); }
+  // Also true if there was no thread to be had: `Outcome` then does the search.
   bool Done() const;
   // The improvements since the last call.
   std::vector<Progress> TakeProgress();

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from numpy.typing import ArrayLike
-
-from . import _native, _numbers
+from . import _native
 from ._numbers import Exact
-from ._problem import Problem
+from ._problem import PlanLike, Problem
 from ._report import LazyReport
 from ._rules import Choices, Rules
 from ._scale import Cost, exact_sum
+from ._usage import Usage
 
 
 @dataclass(frozen=True)
@@ -22,11 +21,11 @@ class Evaluation:
     node_cost: Cost
     edge_cost: Cost
     overbudget_cost: Cost
-    peak_usage: int
+    peak_usage: Usage
     #: When the peak first occurs; None if no memory is ever used.
     peak_time: int | None
     #: The limit in force.
-    usage_limit: int | None
+    usage_limit: Usage | None
     forbidden_terms: int
     first_forbidden_term: str
     #: Why the plan is not valid; empty if it is.
@@ -41,11 +40,11 @@ class Evaluation:
 
 def evaluate(
     problem: Problem,
-    plan: ArrayLike,
+    plan: PlanLike,
     *,
     pins: Choices = (),
     forbids: Choices = (),
-    usage_limit: float | None = None,
+    usage_limit: float | str | None = None,
     usage_limit_factor: float | None = None,
     strict: bool = False,
     overbudget_cost: float | None = None,
@@ -57,8 +56,10 @@ def evaluate(
     Raises:
         ValueError: If the plan has the wrong length or a strategy out of range.
     """
+    indices = problem._plan(plan)
     rules = Rules(
         problem,
+        indices,
         pins=pins,
         forbids=forbids,
         usage_limit=usage_limit,
@@ -66,11 +67,12 @@ def evaluate(
         strict=strict,
         overbudget_cost=overbudget_cost,
     )
-    return recount(problem, _numbers.indices(plan, "plan"), rules)
+    return recount(indices, rules)
 
 
-def recount(problem: Problem, plan: list[int], rules: Rules) -> Evaluation:
+def recount(plan: list[int], rules: Rules) -> Evaluation:
     """`evaluate`, for arguments that are already converted."""
+    problem = rules.problem
     counted = _native.evaluate(problem._handle, plan, rules.native)
     node_cost, edge_cost = problem._exact_costs(plan, counted)
     charge = rules.overbudget_charge(counted)
@@ -82,9 +84,9 @@ def recount(problem: Problem, plan: list[int], rules: Rules) -> Evaluation:
         node_cost=scale.nearest(node_cost),
         edge_cost=scale.nearest(edge_cost),
         overbudget_cost=scale.nearest(charge),
-        peak_usage=counted.peak_usage,
+        peak_usage=problem._usage.to_caller(counted.peak_usage),
         peak_time=counted.peak_time,
-        usage_limit=counted.usage_limit,
+        usage_limit=problem._usage.limit_to_caller(counted.usage_limit),
         forbidden_terms=counted.forbidden_terms,
         first_forbidden_term=counted.first_forbidden_term,
         violation=counted.violation,

@@ -1,7 +1,7 @@
 """The caller's numbers as arrays, unchanged or refused: never truncated."""
 
 import math
-import operator
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -19,7 +19,12 @@ _FLOAT_INTEGER_LIMIT = 2**53
 
 
 def exact(value: Any, place: str = "value") -> Exact:
-    """One number of any numeric type."""
+    """One number of any numeric type, or an array without axes."""
+    if getattr(value, "ndim", None) == 0 and not isinstance(value, np.generic):
+        _refuse_masks(value, place)
+        value = value.item()
+    elif isinstance(value, np.generic) and _is_foreign_float(value.dtype):
+        value = value.item()
     if isinstance(value, int | np.integer):
         return Fraction(int(value))
     if not hasattr(value, "as_integer_ratio"):
@@ -46,11 +51,22 @@ def real(value: Any, place: str) -> float:
     return float(exact(value, place))
 
 
-def seed(value: int) -> int:
-    """A seed for the solver's generator."""
-    if not 0 <= operator.index(value) < 2**64:
-        raise ValueError(f"seed: expected 0 to 2**64 - 1, got {value}")
-    return operator.index(value)
+def _is_foreign_float(dtype: np.dtype[Any]) -> bool:
+    """Whether another package defines it, as JAX's does bfloat16."""
+    return dtype.kind == "V" and np.can_cast(dtype, np.float64)
+
+
+def _refuse_masks(source: Any, place: str) -> None:
+    """NumPy's conversions would drop a mask, and use the numbers under it."""
+    if isinstance(source, list | tuple):
+        if not set(map(type, source)) <= {int, float}:
+            for i, item in enumerate(source):
+                _refuse_masks(item, f"{place}[{i}]")
+    elif np.ma.isMaskedArray(source) and source.mask.any():
+        raise ValueError(
+            f"{place}: expected no masked entries; fill them in, "
+            "with inf for a choice that must not be made"
+        )
 
 
 def _cell(place: str, index: tuple[Any, ...]) -> str:
@@ -68,7 +84,10 @@ def refuse(table: Table, faults: Any, place: str, expected: str) -> None:
 def _is_faithful(array: Table, source: Any) -> bool:
     """Whether int64 or float64 holds just what `source` did."""
     if array.dtype.kind in "iu":
-        return array.dtype != np.uint64 or bool((array < 2.0**62).all())
+        wide = array.dtype.kind == "u" and array.dtype.itemsize == 8
+        return not wide or bool((array < 2.0**62).all())
+    if _is_foreign_float(array.dtype):
+        return hasattr(source, "dtype")
     if array.dtype.kind != "f" or array.dtype.itemsize > 8:
         return False
     if hasattr(source, "dtype"):
@@ -78,8 +97,14 @@ def _is_faithful(array: Table, source: Any) -> bool:
     return not ((size >= _FLOAT_INTEGER_LIMIT) & (size < math.inf)).any()
 
 
-def table(source: Any, place: str) -> Table:
-    """A copy of a list or array of any shape. Refuses NaN."""
+def table(
+    source: Any, place: str, convert: Callable[[Any, str], Exact] = exact
+) -> Table:
+    """A copy of a list or array of any shape. Refuses NaN and masked entries.
+
+    Where neither int64 nor float64 will do, each cell goes through `convert`.
+    """
+    _refuse_masks(source, place)
     try:
         array = np.asarray(source)
     except ValueError as error:
@@ -89,12 +114,13 @@ def table(source: Any, place: str) -> Table:
     if not _is_faithful(array, source):
         array = np.array(source, dtype=object)
         for index, value in np.ndenumerate(array):
-            array[index] = exact(value, _cell(place, index))
+            array[index] = convert(value, _cell(place, index))
         return array
-    if array.dtype.kind != "f":
+    if array.dtype.kind in "iu":
         return array.astype(np.int64)
+    array = array.astype(np.float64)
     refuse(array, np.isnan(array), place, "a number")
-    return array.astype(np.float64)
+    return array
 
 
 def integers(source: Any, place: str, bits: int = 64) -> NDArray[np.int64]:

@@ -1,16 +1,26 @@
 """A sharding problem, from lists or arrays."""
 
+import json
 import math
-from collections.abc import Iterable, Sequence, Sized
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from . import _native, _numbers
 from ._numbers import INT64_LIMIT, Exact, Table
-from ._scale import Scale, cost_table, exact_sum
+from ._parts import Parts, holds_text, unit_pair
+from ._scale import Scale, exact_sum
+from ._tables import cost_tables, each_once
+from ._usage import Usage, UsageScale
+
+# A node or a strategy: its index or its name.
+Key = int | str
+# A strategy for each node, or {node or pattern: strategy}.
+PlanLike = ArrayLike | Sequence[Key | None] | Mapping[Any, Key | None]
 
 
 class Problem:
@@ -25,6 +35,11 @@ class Problem:
             flattened in row-major order.
         usage_limit: The most memory in use at any time; None for no limit.
         name: Shown in reports.
+        names: For each node, a name, which then does wherever its index does.
+        strategy_names: For each node, a name for each strategy, likewise.
+        units: For messages and reports, such as {"cost": "ns", "usage": "bytes"}.
+        usage_scale: Admits fractions: usages are rounded up, and limits down, to
+            multiples of 1 / usage_scale.
 
     Raises:
         ValueError: For a bad value or shape, with its position.
@@ -33,6 +48,7 @@ class Problem:
 
     _handle: _native.Problem
     _scale = Scale()
+    _usage: UsageScale
     # The caller's node tables and then edge tables, kept only where the
     # solver's integers may differ from them.
     _originals: list[Table] | None = None
@@ -44,33 +60,34 @@ class Problem:
         usages: Iterable[ArrayLike],
         edges: Iterable[ArrayLike] = (),
         edge_costs: Iterable[ArrayLike] = (),
-        usage_limit: float | None = None,
+        usage_limit: float | str | None = None,
         name: str = "",
+        *,
+        names: Iterable[str] | None = None,
+        strategy_names: Iterable[Iterable[str] | None] | None = None,
+        units: Mapping[str, str] | None = None,
+        usage_scale: int | None = None,
     ) -> None:
-        node_tables = [cost_table(row, f"costs[{i}]") for i, row in enumerate(costs)]
-        edge_tables = [
-            cost_table(row, f"edge_costs[{i}]") for i, row in enumerate(edge_costs)
-        ]
-        tables = node_tables + edge_tables
-        self._scale = Scale.choose(tables)
-        if not self._scale.whole or any(map(_passes_64_bits, tables)):
-            self._originals = tables
-
-        builder = _native.ProblemBuilder()
-        builder.set_name(name)
-        if usage_limit is not None and usage_limit != math.inf:
-            builder.set_usage_limit(_numbers.whole(usage_limit, "usage_limit"))
-        self._add_nodes(builder, list(intervals), node_tables, list(usages))
-        self._add_edges(builder, list(edges), edge_tables, list(map(len, node_tables)))
-        self._handle = builder.build()
+        cost_unit, usage_unit = unit_pair(units)
+        usage = UsageScale.choose(usage_scale, usage_unit)
+        parts = Parts(name, None, (cost_unit, usage.solver_unit))
+        parts.set_nodes(
+            list(intervals), cost_tables(costs, "costs"), list(usages), usage
+        )
+        parts.set_names(names, strategy_names)
+        parts.set_edges(list(edges), cost_tables(edge_costs, "edge_costs"))
+        if usage_limit is not None:
+            limit = usage.limit(usage_limit)
+            parts.usage_limit = None if usage_limit == math.inf else limit
+        self.__setstate__((parts, Scale.choose(parts.tables), usage))
 
     @property
     def name(self) -> str:
         return self._handle.name()
 
     @property
-    def usage_limit(self) -> int | None:
-        return self._handle.usage_limit()
+    def usage_limit(self) -> Usage | None:
+        return self._usage.limit_to_caller(self._handle.usage_limit())
 
     @property
     def node_count(self) -> int:
@@ -83,20 +100,60 @@ class Problem:
     @property
     def cost_scale(self) -> int:
         """The solver sees each cost times this, rounded down; 1 if all are whole."""
-        return 1 << self._scale.exponent
+        return int(self._scale.factor)
 
-    def interval(self, node: int) -> tuple[int, int]:
-        return self._handle.interval(node)
+    @property
+    def units(self) -> dict[str, str]:
+        """Those of "cost" and "usage" that were given."""
+        units = {"cost": self._handle.units()[0], "usage": self._usage.unit}
+        return {key: unit for key, unit in units.items() if unit}
 
-    def strategy_count(self, node: int) -> int:
-        return len(self._handle.costs(node))
+    @property
+    def names(self) -> list[str]:
+        """Each node's name; "" for one without."""
+        return [self._handle.node_name(node) for node in range(self.node_count)]
 
-    def costs(self, node: int) -> Table:
+    def strategy_names(self, node: Key) -> list[str]:
+        """The names of the node's strategies; empty if they have none."""
+        return self._handle.strategy_names(self.node(node))
+
+    def node(self, node: Key) -> int:
+        """The index of a node. An unknown name's ValueError suggests the nearest."""
+        return self._handle.find_node(node) if isinstance(node, str) else node
+
+    def nodes(self, pattern: Key) -> list[int]:
+        """The nodes that a name or a pattern, such as "layers.*.wq", selects."""
+        return self._handle.find_nodes(as_text(pattern, "node"))
+
+    def strategy(self, node: Key, strategy: Key) -> int:
+        """The index of one of the node's strategies."""
+        text = as_text(strategy, "strategy")
+        return self._handle.find_strategy(self.node(node), text)
+
+    def named_plan(self, plan: PlanLike) -> dict[Key, Key]:
+        """The plan as {node: strategy}, by name wherever a name tells which."""
+        indices = self._plan(plan)
+        _native.evaluate(self._handle, indices, _native.Rules())  # Checks it.
+        choices = zip(_keys(self.names), indices, strict=True)
+        return {
+            key: _keys(self.strategy_names(node) or [""] * (strategy + 1))[strategy]
+            for node, (key, strategy) in enumerate(choices)
+        }
+
+    def interval(self, node: Key) -> tuple[int, int]:
+        return self._handle.interval(self.node(node))
+
+    def strategy_count(self, node: Key) -> int:
+        return len(self._handle.costs(self.node(node)))
+
+    def costs(self, node: Key) -> Table:
         """A copy of the node's costs, in the caller's units."""
+        node = self.node(node)
         return self._original(node, self._handle.costs(node))
 
-    def usages(self, node: int) -> NDArray[np.int64]:
-        return self._handle.usages(node)
+    def usages(self, node: Key) -> Table:
+        steps = self._handle.usages(self.node(node))
+        return steps if self._usage.factor == 1 else steps / self._usage.factor
 
     def edge_nodes(self, edge: int) -> tuple[int, ...]:
         return tuple(self._handle.edge_nodes(edge))
@@ -112,70 +169,50 @@ class Problem:
             f"edges={self.edge_count}, usage_limit={self.usage_limit})"
         )
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        nodes, edges = range(self.node_count), range(self.edge_count)
-        return Problem, (
-            [self.interval(node) for node in nodes],
-            [self.costs(node) for node in nodes],
-            [self.usages(node) for node in nodes],
-            [self.edge_nodes(edge) for edge in edges],
-            [self.edge_costs(edge) for edge in edges],
-            self.usage_limit,
-            self.name,
-        )
+    def __getstate__(self) -> tuple[Parts, Scale, UsageScale]:
+        return self._parts(), self._scale, self._usage
+
+    def __setstate__(self, state: tuple[Parts, Scale, UsageScale]) -> None:
+        parts, self._scale, self._usage = state
+        self._handle = parts.build(self._scale)
+        if not self._scale.is_identity or any(each_once(_passes_64_bits, parts.tables)):
+            self._originals = parts.tables
 
     @classmethod
     def _wrap(cls, handle: _native.Problem) -> "Problem":
         problem = cls.__new__(cls)
         problem._handle = handle
+        problem._usage = UsageScale(unit=handle.units()[1])
+        return problem
+
+    def _parts(self) -> Parts:
+        return Parts.of(self._handle, self._originals)
+
+    def _at_scale(self, scale: Scale) -> "Problem":
+        """The same problem, with the solver's costs at another scale."""
+        if scale == self._scale:
+            return self
+        problem = Problem.__new__(Problem)
+        problem.__setstate__((self._parts(), scale, self._usage))
         return problem
 
     def _original(self, index: int, integers: Table) -> Table:
         return integers if self._originals is None else self._originals[index].copy()
 
-    def _add_nodes(
-        self,
-        builder: _native.ProblemBuilder,
-        intervals: Sequence[ArrayLike],
-        tables: Sequence[Table],
-        usages: Sequence[ArrayLike],
-    ) -> None:
-        _check_length(intervals, "intervals", tables, "costs")
-        _check_length(usages, "usages", tables, "costs")
-        for i, table in enumerate(tables):
-            interval = _numbers.integers(intervals[i], f"intervals[{i}]").tolist()
-            if len(interval) != 2:
-                raise ValueError(f"intervals[{i}]: expected (begin, end): {interval}")
-            if table.ndim != 1 or table.size == 0:
-                raise ValueError(
-                    f"costs[{i}]: expected a flat list of at least one cost, "
-                    f"got shape {table.shape}"
-                )
-            usage = _numbers.integers(usages[i], f"usages[{i}]")
-            _check_length(usage, f"usages[{i}]", table, f"costs[{i}]")
-            begin, end = interval
-            builder.add_node(begin, end, self._scale.to_solver(table), usage)
-
-    def _add_edges(
-        self,
-        builder: _native.ProblemBuilder,
-        edges: Sequence[ArrayLike],
-        tables: Sequence[Table],
-        strategy_counts: Sequence[int],
-    ) -> None:
-        _check_length(tables, "edge_costs", edges, "edges")
-        for i, table in enumerate(tables):
-            nodes = _numbers.indices(edges[i], f"edges[{i}]")
-            for node in nodes:
-                if not 0 <= node < len(strategy_counts):
-                    raise ValueError(f"edges[{i}]: there is no node {node}")
-            shape = tuple(strategy_counts[node] for node in nodes)
-            if table.shape not in (shape, (math.prod(shape),)):
-                raise ValueError(
-                    f"edge_costs[{i}]: expected shape {shape} or "
-                    f"{math.prod(shape)} flat entries, got shape {table.shape}"
-                )
-            builder.add_edge(nodes, self._scale.to_solver(table))
+    def _plan(self, plan: Any, place: str = "plan") -> list[int]:
+        """A `PlanLike` as indices, with -1 for the nodes that it leaves open."""
+        if isinstance(plan, np.ndarray) and plan.dtype.kind in "OU":
+            plan = plan.tolist()
+        if isinstance(plan, Mapping):
+            keys = {as_text(k, place): _as_json(v, place) for k, v in plan.items()}
+            return self._handle.parse_plan(json.dumps(keys))
+        if holds_text(plan):
+            return self._handle.parse_plan(
+                json.dumps([_as_json(k, place) for k in plan])
+            )
+        if isinstance(plan, list | tuple):
+            plan = [_native.UNDECIDED if key is None else key for key in plan]
+        return _numbers.indices(plan, place)
 
     def _exact_costs(
         self, plan: Sequence[int], counted: _native.Evaluation
@@ -194,13 +231,23 @@ class Problem:
         return exact_sum(node_terms), exact_sum(edge_terms)
 
 
+def as_text(key: Any, place: str) -> str:
+    """A name or an index as the library reads it, where digits mean an index."""
+    return key if isinstance(key, str) else str(_numbers.whole(key, place, bits=32))
+
+
+def _as_json(key: Any, place: str) -> Key | None:
+    return key if key is None or isinstance(key, str) else _numbers.whole(key, place)
+
+
+def _keys(names: list[str]) -> list[Key]:
+    """Each name, or its index if it is empty, repeated, or would be read as one."""
+    counts = Counter(names)
+    return [
+        name if name and counts[name] == 1 and not name.isdigit() else index
+        for index, name in enumerate(names)
+    ]
+
+
 def _passes_64_bits(table: Table) -> bool:
     return table.dtype != np.int64 and bool((table >= INT64_LIMIT).any())
-
-
-def _check_length(values: Sized, place: str, model: Sized, model_place: str) -> None:
-    if len(values) != len(model):
-        raise ValueError(
-            f"{place}: expected {len(model)} entries, as {model_place} has, "
-            f"got {len(values)}"
-        )

@@ -8,10 +8,10 @@ from typing import Literal, cast
 from . import _native
 from ._evaluate import recount
 from ._numbers import Exact
-from ._problem import Problem
 from ._report import LazyReport
 from ._rules import Rules
 from ._scale import Cost, Scale
+from ._usage import Usage
 
 Status = Literal["optimal", "feasible", "infeasible", "unknown"]
 
@@ -35,18 +35,19 @@ class Result:
 
     #: "optimal" means that no valid plan costs less, by however little.
     status: Status
-    #: "optimal", "infeasible", "gap", "time_limit", "work_limit", "interrupted",
-    #: "out_of_memory", "exhausted", or "precision": optimal but for rounding.
+    #: "optimal", "infeasible", "gap", "time_limit", "work_limit", "stall",
+    #: "interrupted", "out_of_memory", "exhausted", or "precision": optimal but for
+    #: rounding.
     stop_reason: str
     #: One strategy per node. This and the next three are None without a plan.
     plan: list[int] | None
     cost: Cost | None
     gap: float | None
-    peak_usage: int | None
+    peak_usage: Usage | None
     #: No valid plan costs less. None if the problem is infeasible.
     lower_bound: Cost | None
     #: The limit in force.
-    usage_limit: int | None
+    usage_limit: Usage | None
     forbidden_terms: int
     #: Why there is no plan, if there is none.
     explanation: str
@@ -58,6 +59,11 @@ class Result:
     #: For each time at which memory is scarce, about what one more unit saves.
     memory_prices: dict[int, float]
     _render: LazyReport = field(compare=False)
+
+    @property
+    def is_optimal(self) -> bool:
+        """Whether the search proved its plan, up to the rounding of float costs."""
+        return self.status == "optimal" or self.stop_reason == "precision"
 
     def html_report(self) -> str:
         """A self-contained page that explains the plan and the run."""
@@ -82,14 +88,15 @@ def to_progress(progress: _native.Progress, scale: Scale) -> Progress:
     return Progress(progress.seconds, cost, scale.at_most(progress.lower_bound))
 
 
-def to_result(found: _native.Result, problem: Problem, rules: Rules) -> Result:
+def to_result(found: _native.Result, rules: Rules) -> Result:
     """Recounts the plan with the caller's costs, and claims only what still holds."""
-    scale = problem._scale
+    problem = rules.problem
+    scale, usage = problem._scale, problem._usage
     stop_reason, warnings = found.stop_reason(), found.warnings
-    bound = None if found.status() == "infeasible" else scale.at_most(found.lower_bound)
+    bound = scale.at_most(found.lower_bound) if found.has_bound() else None
     cost = gap = None
     if found.has_plan():
-        exact_cost = recount(problem, found.plan, rules)._exact_cost
+        exact_cost = recount(found.plan, rules)._exact_cost
         cost = scale.nearest(exact_cost)
         gap = _relative_gap(exact_cost, found.lower_bound, scale)
         if found.status() == "optimal" and exact_cost > scale.exact(found.lower_bound):
@@ -103,16 +110,18 @@ def to_result(found: _native.Result, problem: Problem, rules: Rules) -> Result:
         plan=found.plan if found.has_plan() else None,
         cost=cost,
         gap=gap,
-        peak_usage=found.peak_usage if found.has_plan() else None,
+        peak_usage=usage.to_caller(found.peak_usage) if found.has_plan() else None,
         lower_bound=bound,
-        usage_limit=found.usage_limit,
+        usage_limit=usage.limit_to_caller(found.usage_limit),
         forbidden_terms=found.forbidden_terms,
         explanation=found.explanation,
         warnings=warnings,
         seconds=found.seconds,
         work=found.work,
         history=[to_progress(progress, scale) for progress in found.history],
-        memory_prices={p.time: p.price * scale.unit for p in found.memory_prices},
+        memory_prices={
+            p.time: p.price * scale.unit * usage.factor for p in found.memory_prices
+        },
         _render=LazyReport(
             _native.report_result, problem._handle, rules.native, found, scale.unit
         ),

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from . import _numbers
 from ._native import FORBIDDEN_COST
 from ._numbers import INT64_LIMIT, Exact, Table
+from ._tables import each_once
 
 Cost = int | float
 
@@ -24,14 +25,6 @@ Cost = int | float
 _TOTAL_BITS = 53
 # Keeps both the scale and its inverse within the range of floats.
 _MAX_EXPONENT = sys.float_info.max_exp - 2
-
-
-def cost_table(source: Any, place: str) -> Table:
-    """The costs of one node or edge, checked."""
-    table = _numbers.table(source, place)
-    if table.dtype != np.int64:
-        _numbers.refuse(table, table < -INT64_LIMIT, place, "at least -2**63")
-    return table
 
 
 def _is_whole(table: Table) -> bool:
@@ -53,11 +46,27 @@ class Scale:
 
     @staticmethod
     def choose(tables: list[Table]) -> "Scale":
+        """No scaling if every cost is whole, and otherwise the finest."""
+        return Scale() if all(each_once(_is_whole, tables)) else Scale.finest(tables)
+
+    @staticmethod
+    def finest(tables: list[Table]) -> "Scale":
         """The finest scale at which no ordinary plan costs too much."""
-        if all(map(_is_whole, tables)):
-            return Scale()
-        _, bits = math.frexp(math.fsum(map(_largest_ordinary, tables)))
+        _, bits = math.frexp(math.fsum(each_once(_largest_ordinary, tables)))
         return Scale(min(max(_TOTAL_BITS - bits, 0), _MAX_EXPONENT), whole=False)
+
+    def holding(self, cost: Fraction, bits: int) -> "Scale":
+        """This scale, coarsened until `cost` is less than 2**bits."""
+        excess = self.floor(cost).bit_length() - bits
+        return Scale(self.exponent - max(excess, 0), self.whole)
+
+    @property
+    def is_identity(self) -> bool:
+        return self.whole and self.exponent == 0
+
+    @property
+    def factor(self) -> Fraction:
+        return Fraction(2) ** self.exponent
 
     @property
     def unit(self) -> float:
@@ -65,30 +74,25 @@ class Scale:
         return math.ldexp(1, -self.exponent)
 
     def to_solver(self, table: Table) -> NDArray[np.int64]:
-        if table.dtype == np.int64 and self.whole:
+        if table.dtype == np.int64 and self.is_identity:
             return table
-        ordinary = table < (INT64_LIMIT if self.whole else FORBIDDEN_COST)
+        ordinary = table < (INT64_LIMIT if self.is_identity else FORBIDDEN_COST)
         scaled = np.full(table.shape, FORBIDDEN_COST, dtype=np.int64)
         if table.dtype == np.float64:
             scaled[ordinary] = np.floor(np.ldexp(table[ordinary], self.exponent))
+        elif table.dtype == np.int64 and self.exponent >= 0:
+            scaled[ordinary] = table[ordinary] << self.exponent
         else:
-            scaled[ordinary] = [self._floor(cost) for cost in table[ordinary].tolist()]
+            scaled[ordinary] = [self.floor(cost) for cost in table[ordinary].tolist()]
         return scaled
 
-    def rate_to_solver(self, rate: Exact, place: str) -> int:
-        """A cost per unit of memory."""
-        if not 0 <= rate < math.inf:
-            raise ValueError(f"{place}: expected a finite cost of 0 or more")
-        if self.whole and rate % 1 != 0:
-            raise ValueError(
-                f"{place}: expected a whole number, as the problem's costs are "
-                f"whole, got {float(rate)}"
-            )
-        return min(self._floor(rate), INT64_LIMIT - 1)
+    def floor(self, cost: Exact) -> int:
+        """One finite cost in the solver's units."""
+        return math.floor(cost * self.factor)
 
     def exact(self, total: int) -> Fraction:
         """What a total of the solver's is worth."""
-        return Fraction(total, 1 << self.exponent)
+        return total / self.factor
 
     def nearest(self, cost: Exact) -> Cost:
         """A cost as the caller gets it."""
@@ -100,9 +104,6 @@ class Scale:
         """A total of the solver's as the caller gets it, never rounded up."""
         value = self.nearest(self.exact(total))
         return math.nextafter(value, -math.inf) if value > self.exact(total) else value
-
-    def _floor(self, cost: Exact) -> int:
-        return math.floor(cost * (1 << self.exponent))
 
 
 def exact_sum(costs: Iterable[Any]) -> Exact:
