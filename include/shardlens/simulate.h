@@ -6,6 +6,7 @@
 #ifndef SHARDLENS_SIMULATE_H_
 #define SHARDLENS_SIMULATE_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -111,6 +112,10 @@ struct Simulation {
 // Takes O(n log n) time for n tasks and dependencies.
 absl::StatusOr<Simulation> Simulate(const TaskList& list,
                                     const Machine& machine);
+
+// At most `count` layers, by falling computation plus exposed communication.
+std::vector<Simulation::Layer> CostliestLayers(const Simulation& simulation,
+                                               size_t count);
 
 // The totals as one JSON object.
 std::string SimulationJson(const Simulation& simulation);

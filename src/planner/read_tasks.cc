@@ -26,7 +26,7 @@ namespace {
 constexpr int64_t kMaxTaskFileBytes = 4096 * io::kMebibyte;
 
 absl::StatusOr<TaskList> TasksOfText(const std::string& text,
-                                     const Machine& machine) {
+                                     const shardlens::Machine& machine) {
   const size_t first = text.find_first_not_of(" \t\r\n");
   if (first == std::string::npos || (text[first] != '{' && text[first] != '[')) {
     SHARDLENS_ASSIGN_OR_RETURN(const cluster::Workload workload,

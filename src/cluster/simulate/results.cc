@@ -1,5 +1,6 @@
-// A simulation as JSON: its totals, and its timeline.
+// A simulation's results for others to read: its totals, and its timeline.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -42,6 +43,16 @@ std::string Microseconds(int64_t ns) {
 
 }  // namespace
 }  // namespace cluster
+
+std::vector<Simulation::Layer> CostliestLayers(const Simulation& simulation,
+                                               size_t count) {
+  std::vector<Simulation::Layer> layers = simulation.layers;
+  std::ranges::stable_sort(layers, {}, [](const Simulation::Layer& layer) {
+    return -layer.load.compute_ns - layer.load.exposed_communication_ns;
+  });
+  layers.resize(std::min(count, layers.size()));
+  return layers;
+}
 
 std::string SimulationJson(const Simulation& simulation) {
   const auto tier_names = cluster::EncodeEach(simulation.tier_names);
