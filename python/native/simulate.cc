@@ -24,7 +24,8 @@ class SimulatedStep {
   SimulatedStep(const std::string& source, bool is_path, const BoundMachine& on)
       : machine_(on.machine),
         list_(CallReleased([&] {
-          return is_path ? ReadTasks(source, machine_) : ParseTasks(source, machine_);
+          return is_path ? ReadTasks(source, machine_)
+                         : ParseTasks(source, machine_);
         })),
         simulation_(CallReleased([&] { return Simulate(list_, machine_); })) {}
 
@@ -58,9 +59,11 @@ void BindSimulate(pybind11::module_& module) {
       .def(pybind11::init([](const std::string& cluster) {
         return BoundMachine{Unwrap(ParseCluster(cluster))};
       }))
-      .def(pybind11::init([](const std::string& network, const std::string& system) {
-        return BoundMachine{CallReleased([&] { return ReadAstraSim(network, system); })};
-      }));
+      .def(pybind11::init(
+          [](const std::string& network, const std::string& system) {
+            return BoundMachine{
+                CallReleased([&] { return ReadAstraSim(network, system); })};
+          }));
   pybind11::class_<SimulatedStep>(module, "Step")
       .def(pybind11::init<const std::string&, bool, const BoundMachine&>())
       .def("json", &SimulatedStep::Json)

@@ -101,7 +101,9 @@ def task_source(tasks: Tasks) -> tuple[bytes, bool]:
     if isinstance(tasks, Mapping | Sequence):
         return json.dumps(tasks, default=float).encode(), False
     if not hasattr(tasks, "to_json"):
-        raise TypeError(f"tasks: expected a path, plan or list, got {type(tasks).__name__}")
+        raise TypeError(
+            f"tasks: expected a path, plan or list, got {type(tasks).__name__}"
+        )
     return tasks.to_json().encode(), False
 
 

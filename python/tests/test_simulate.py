@@ -4,20 +4,34 @@ import pytest
 
 import shardlens
 
-CLUSTER = shardlens.Cluster(shardlens.Device(1e12, 2**30, 1e11), [shardlens.Tier(2, 1e9, 0)])
+CLUSTER = shardlens.Cluster(
+    shardlens.Device(1e12, 2**30, 1e11), [shardlens.Tier(2, 1e9, 0)]
+)
 TASKS = [
     {"name": "<b>a", "kind": "compute", "duration_ns": 1000, "layer": "first"},
-    {"name": "sum", "kind": "all_reduce", "bytes": 5000, "deps": ["<b>a"], "layer": "first"},
+    {
+        "name": "sum",
+        "kind": "all_reduce",
+        "bytes": 5000,
+        "deps": ["<b>a"],
+        "layer": "first",
+    },
     {"name": "b", "kind": "compute", "duration_ns": 3000, "layer": "second"},
 ]
 
 
 def test_totals_by_layer_and_tier(tmp_path):
     run = shardlens.simulate(TASKS, CLUSTER)
-    assert (run.total_ns, run.compute_ns, run.exposed_communication_ns) == (6000, 4000, 2000)
+    assert (run.total_ns, run.compute_ns, run.exposed_communication_ns) == (
+        6000,
+        4000,
+        2000,
+    )
     assert run.layers["first"].exposed_communication_ns == 2000
     assert (run.tiers[0].bytes, run.tiers[0].busy_ns) == (5000, 5000)
-    (tmp_path / "tasks.json").write_text(json.dumps({"tasks": TASKS}), encoding="utf-16")
+    (tmp_path / "tasks.json").write_text(
+        json.dumps({"tasks": TASKS}), encoding="utf-16"
+    )
     assert shardlens.simulate(tmp_path / "tasks.json", CLUSTER) == run
 
 

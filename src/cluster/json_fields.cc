@@ -19,49 +19,34 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
 #include "cluster/json_tree.h"
 #include "cluster/names.h"
 #include "io/byte_source.h"
 #include "io/file_error.h"
 #include "io/json_number.h"
 #include "io/json_scanner.h"
-#include "io/text_source.h"
+#include "io/limits.h"
+#include "io/read_text.h"
+#include "problem/nearest.h"
 
 namespace shardlens::cluster {
 namespace {
 
 using Kind = JsonValue::Kind;
 
-// Shorter words are too often one letter apart by right, as "id" and "in" are.
-constexpr size_t kShortestSlip = 4;
+// A tree takes some twenty times the memory of its text.
+constexpr int64_t kMaxDocumentBytes = 256 * io::kMebibyte;
 
 std::string Describe(const JsonValue& value) {
   if (value.kind == Kind::kList) return "a list";
   if (value.kind == Kind::kObject) return "an object";
-  return value.kind == Kind::kString ? Quoted(value.text) : value.text;
+  return value.kind == Kind::kString ? problem::Quoted(value.text) : value.text;
 }
 
-// Whether they differ only in case and separators, and by at most one letter
-// that is changed, added, dropped or swapped with its neighbour.
-bool IsSlip(std::string_view typed, std::string_view meant) {
-  std::string a = BareWord(typed);
-  std::string b = BareWord(meant);
-  if (b.size() < kShortestSlip) return a == b;
-  const auto same = std::ranges::mismatch(a, b).in1 - a.begin();
-  a.erase(0, same);
-  b.erase(0, same);
-  while (!a.empty() && !b.empty() && a.back() == b.back()) {
-    a.pop_back();
-    b.pop_back();
-  }
-  return (a.size() <= 1 && b.size() <= 1) ||
-         (a.size() == 2 && b == std::string{a[1], a[0]});
-}
-
-absl::Status ReadTree(std::unique_ptr<io::ByteSource> bytes, JsonTree& tree) {
-  const auto source = io::DecodeText(std::move(bytes));
-  if (!source.ok()) return source.status();
-  io::JsonScanner scanner(**source);
+absl::Status ReadTree(std::string_view text, JsonTree& tree) {
+  const std::unique_ptr<io::ByteSource> source = io::OpenMemory(text);
+  io::JsonScanner scanner(*source);
   if (ReadJsonValue(scanner, tree.root) && scanner.ReadEnd()) return {};
   return scanner.error();
 }
@@ -241,19 +226,20 @@ void Field::FailExpecting(std::string_view expected) const {
 }
 
 absl::StatusOr<JsonDocument> JsonDocument::Read(const std::string& path) {
-  auto bytes = io::OpenFile(path, {});
-  if (!bytes.ok()) return io::InFile(path, bytes.status());
+  SHARDLENS_ASSIGN_OR_RETURN(const std::string text,
+                             io::ReadText(path, kMaxDocumentBytes));
   auto tree = std::make_unique<JsonTree>();
   tree->path = path;
-  const absl::Status status = ReadTree(*std::move(bytes), *tree);
+  const absl::Status status = ReadTree(text, *tree);
   if (!status.ok()) return io::InFile(path, status);
   return JsonDocument(std::move(tree));
 }
 
 absl::StatusOr<JsonDocument> JsonDocument::Parse(std::string_view bytes) {
   auto tree = std::make_unique<JsonTree>();
-  const absl::Status status = ReadTree(io::OpenMemory(bytes), *tree);
-  if (!status.ok()) return status;
+  SHARDLENS_ASSIGN_OR_RETURN(const std::string text,
+                             io::DecodeBytes(bytes, kMaxDocumentBytes));
+  SHARDLENS_RETURN_IF_ERROR(ReadTree(text, *tree));
   return JsonDocument(std::move(tree));
 }
 

@@ -7,13 +7,12 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "cluster/names.h"
 #include "io/json_scanner.h"
 #include "io/limits.h"
+#include "io/unicode.h"
+#include "problem/nearest.h"
 
 namespace shardlens::cluster {
 namespace {
@@ -25,8 +24,8 @@ bool RefuseRepeatedKeys(io::JsonScanner& scanner, const JsonValue& object) {
   std::ranges::sort(keys);
   const auto repeated = std::ranges::adjacent_find(keys);
   return repeated == keys.end() ||
-         scanner.Fail(
-             absl::StrCat("the key ", Quoted(*repeated), " is given twice"));
+         scanner.Fail(absl::StrCat("the key ", problem::Quoted(*repeated),
+                                   " is given twice"));
 }
 
 bool ReadNested(io::JsonScanner& scanner, int depth, JsonValue& value) {
@@ -36,13 +35,8 @@ bool ReadNested(io::JsonScanner& scanner, int depth, JsonValue& value) {
     return scanner.ReadString(value.text);
   }
   if (next != '[' && next != '{') {
-    for (int c = next;
-         c > 0 && (absl::ascii_isalnum(static_cast<unsigned char>(c)) ||
-                   c == '-' || c == '+' || c == '.');
-         c = scanner.Peek()) {
-      value.text.push_back(static_cast<char>(c));
-      scanner.Consume(1);
-    }
+    value.text = scanner.PeekWord();
+    scanner.Consume(value.text.size());
     return !value.text.empty() || scanner.FailExpecting("a value");
   }
   if (depth == io::kMaxNesting) {
@@ -70,7 +64,7 @@ bool FindPath(const JsonValue& from, const JsonValue& target,
     if (!FindPath(from.children[i], target, path)) continue;
     path.insert(0, from.kind == JsonValue::Kind::kList
                        ? absl::StrCat("[", i, "]")
-                       : "." + absl::Utf8SafeCHexEscape(from.children[i].key));
+                       : "." + io::Printable(from.children[i].key));
     return true;
   }
   return false;

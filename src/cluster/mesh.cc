@@ -17,8 +17,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "cluster/names.h"
 #include "cluster/price.h"
+#include "problem/nearest.h"
 #include "shardlens/cluster.h"
 
 namespace shardlens {
@@ -164,7 +164,7 @@ absl::StatusOr<std::vector<int>> ParseMeshShape(std::string_view text) {
     int& size = shape.emplace_back();
     if (!absl::SimpleAtoi(part, &size) || size < 1) {
       return absl::InvalidArgumentError(absl::StrCat(
-          "expected a mesh such as 4x8, found ", cluster::Quoted(text)));
+          "expected a mesh such as 4x8, found ", problem::Quoted(text)));
     }
   }
   return shape;

@@ -1,5 +1,6 @@
 #include "cluster/names.h"
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <span>
@@ -9,16 +10,17 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "problem/nearest.h"
 #include "shardlens/cluster.h"
 
 namespace shardlens {
 namespace cluster {
 namespace {
 
-constexpr size_t kMaxQuotedBytes = 80;
+// Shorter words are too often one letter apart by right, as "id" and "in" are.
+constexpr size_t kShortestSlip = 4;
 
 // Both in the order of their enumerators.
 constexpr std::array kCollectiveNames = {"all_gather", "reduce_scatter",
@@ -34,9 +36,9 @@ absl::StatusOr<Enum> ParseName(std::span<const char* const> names,
   for (size_t i = 0; i < names.size(); ++i) {
     if (BareWord(name) == BareWord(names[i])) return static_cast<Enum>(i);
   }
-  return absl::InvalidArgumentError(absl::StrCat("expected one of ",
-                                                 absl::StrJoin(names, ", "),
-                                                 ", found ", Quoted(name)));
+  return absl::InvalidArgumentError(
+      absl::StrCat("expected one of ", absl::StrJoin(names, ", "), ", found ",
+                   problem::Quoted(name)));
 }
 
 }  // namespace
@@ -47,11 +49,19 @@ std::string BareWord(std::string_view word) {
   return bare;
 }
 
-std::string Quoted(std::string_view text) {
-  return absl::StrCat(
-      "\"",
-      absl::Utf8SafeCHexEscape(std::string(text.substr(0, kMaxQuotedBytes))),
-      text.size() > kMaxQuotedBytes ? "...\"" : "\"");
+bool IsSlip(std::string_view typed, std::string_view meant) {
+  std::string a = BareWord(typed);
+  std::string b = BareWord(meant);
+  if (b.size() < kShortestSlip) return a == b;
+  const auto same = std::ranges::mismatch(a, b).in1 - a.begin();
+  a.erase(0, same);
+  b.erase(0, same);
+  while (!a.empty() && !b.empty() && a.back() == b.back()) {
+    a.pop_back();
+    b.pop_back();
+  }
+  return (a.size() <= 1 && b.size() <= 1) ||
+         (a.size() == 2 && b == std::string{a[1], a[0]});
 }
 
 std::string TopologyName(Topology topology) {

@@ -1,4 +1,4 @@
-// The words that files use for collectives and topologies.
+// The words that files use, and how they may be spelt.
 
 #ifndef SHARDLENS_CLUSTER_NAMES_H_
 #define SHARDLENS_CLUSTER_NAMES_H_
@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "cluster/json_fields.h"
 #include "shardlens/cluster.h"
 
 namespace shardlens::cluster {
@@ -14,12 +15,22 @@ namespace shardlens::cluster {
 // In lower case, without '_', '-' and spaces, in which spellings differ.
 std::string BareWord(std::string_view word);
 
-// A user's text in double quotes, made short and safe to print.
-std::string Quoted(std::string_view text);
+// Whether they differ only as `BareWord` allows, and by at most one letter that
+// is changed, added, dropped or swapped with its neighbour.
+bool IsSlip(std::string_view typed, std::string_view meant);
 
 // "switch", "ring" or "fully_connected".
 std::string TopologyName(Topology topology);
 absl::StatusOr<Topology> ParseTopology(std::string_view name);
+
+// A field that holds one of the words that `parse` knows.
+template <typename Enum>
+Enum ReadName(const Field& field,
+              absl::StatusOr<Enum> (*parse)(std::string_view)) {
+  const absl::StatusOr<Enum> parsed = parse(field.String());
+  if (!parsed.ok()) field.Fail(std::string(parsed.status().message()));
+  return parsed.value_or(Enum());
+}
 
 }  // namespace shardlens::cluster
 

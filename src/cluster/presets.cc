@@ -18,6 +18,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "cluster/names.h"
+#include "problem/nearest.h"
 #include "shardlens/cluster.h"
 
 namespace shardlens {
@@ -127,7 +128,7 @@ std::optional<absl::StatusOr<Cluster>> FindPreset(const std::string& text) {
   if (colon != std::string::npos &&
       !absl::SimpleAtoi(text.substr(colon + 1), &hosts)) {
     return absl::InvalidArgumentError(absl::StrCat(
-        Quoted(text), ": expected a number of hosts after the colon"));
+        problem::Quoted(text), ": expected a number of hosts after the colon"));
   }
   return PresetCluster(device, hosts);
 }
@@ -138,7 +139,7 @@ absl::StatusOr<Cluster> PresetCluster(std::string_view device, int hosts) {
   const cluster::Preset* preset = cluster::Named(device);
   if (preset == nullptr) {
     return absl::InvalidArgumentError(
-        absl::StrCat("no preset for the device ", cluster::Quoted(device),
+        absl::StrCat("no preset for the device ", problem::Quoted(device),
                      "; there are ", absl::StrJoin(PresetDevices(), ", ")));
   }
   const int most = preset->pod_devices / preset->devices_per_host;

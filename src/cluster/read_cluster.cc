@@ -44,11 +44,8 @@ Tier ReadTier(const Field& field, std::optional<int> default_size) {
       .bandwidth = field["bandwidth"].Positive(),
       .latency = field["latency"].Number(0),
       .aggregation_bandwidth = field["aggregation_bandwidth"].Or(0).Number(0)};
-  const auto topology = ParseTopology(field["topology"].StringOr("switch"));
-  if (topology.ok()) {
-    tier.topology = *topology;
-  } else {
-    field["topology"].Fail(std::string(topology.status().message()));
+  if (field["topology"].present()) {
+    tier.topology = ReadName(field["topology"], ParseTopology);
   }
   if (const Field uplink = field["uplink_bandwidth"]; uplink.present()) {
     tier.uplink_bandwidth = uplink.Positive();
@@ -123,13 +120,8 @@ void ReadTiers(const Field& field, Cluster& cluster) {
 Correction ReadCorrection(const Field& field, size_t tiers) {
   field.ExpectKeys({"collective", "ways", "points", "min_measured_bytes",
                     "max_measured_bytes"});
-  Correction correction;
-  const auto collective = ParseCollective(field["collective"].String());
-  if (collective.ok()) {
-    correction.collective = *collective;
-  } else {
-    field["collective"].Fail(std::string(collective.status().message()));
-  }
+  Correction correction{.collective =
+                            ReadName(field["collective"], ParseCollective)};
   correction.ways = field["ways"].Ints(1, kMaxDevices);
   if (correction.ways.size() != tiers) {
     field["ways"].Fail(absl::StrCat("expected ", tiers,

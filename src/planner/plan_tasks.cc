@@ -54,14 +54,16 @@ void LimitPrefetch(std::vector<Task>& tasks) {
 class Unroller {
  public:
   Unroller(const ShardingPlan& plan, int max_tasks)
-      : plan_(plan), max_tasks_(max_tasks), latest_(plan.steps.size(), kNoTask) {}
+      : plan_(plan),
+        max_tasks_(max_tasks),
+        latest_(plan.steps.size(), kNoTask) {}
 
   // Appends the steps from `begin` up to `end`. No loop before `loop` lies
   // among them. Returns false once there are too many tasks.
   bool Append(int begin, int end, size_t loop) {
     for (int step = begin; step < end;) {
-      while (loop < plan_.loops.size() &&
-             (plan_.loops[loop].begin < step || plan_.loops[loop].end <= step)) {
+      while (loop < plan_.loops.size() && (plan_.loops[loop].begin < step ||
+                                           plan_.loops[loop].end <= step)) {
         ++loop;
       }
       if (loop < plan_.loops.size() && plan_.loops[loop].begin == step) {
@@ -91,7 +93,8 @@ class Unroller {
 
   void AppendStep(int index) {
     const PlanStep& step = plan_.steps[index];
-    Task task{.name = step.name, .layer = step.scope, .collective = step.collective};
+    Task task{
+        .name = step.name, .layer = step.scope, .collective = step.collective};
     if (step.collective) {
       task.bytes = step.bytes;
       task.dims = step.axes;
@@ -123,7 +126,8 @@ absl::StatusOr<int64_t> SimulatedNs(const ShardingPlan& plan,
                                     const Cluster& cluster) {
   SHARDLENS_ASSIGN_OR_RETURN(const TaskList list,
                              PlanTasks(plan, kMaxTasksWhilePlanning));
-  SHARDLENS_ASSIGN_OR_RETURN(const Simulation simulation, Simulate(list, cluster));
+  SHARDLENS_ASSIGN_OR_RETURN(const Simulation simulation,
+                             Simulate(list, cluster));
   return simulation.total_ns;
 }
 
@@ -132,7 +136,8 @@ absl::StatusOr<int64_t> SimulatedNs(const ShardingPlan& plan,
 absl::StatusOr<TaskList> PlanTasks(const ShardingPlan& plan, int max_tasks) {
   // The first check spares making what the second would refuse.
   double expected = 0;
-  for (const PlanStep& step : plan.steps) expected += static_cast<double>(step.repeat);
+  for (const PlanStep& step : plan.steps)
+    expected += static_cast<double>(step.repeat);
   planner::Unroller unroller(plan, max_tasks);
   if (expected > max_tasks ||
       !unroller.Append(0, static_cast<int>(plan.steps.size()), 0)) {

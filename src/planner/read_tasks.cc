@@ -28,12 +28,14 @@ constexpr int64_t kMaxTaskFileBytes = 4096 * io::kMebibyte;
 absl::StatusOr<TaskList> TasksOfText(const std::string& text,
                                      const shardlens::Machine& machine) {
   const size_t first = text.find_first_not_of(" \t\r\n");
-  if (first == std::string::npos || (text[first] != '{' && text[first] != '[')) {
+  if (first == std::string::npos ||
+      (text[first] != '{' && text[first] != '[')) {
     SHARDLENS_ASSIGN_OR_RETURN(const cluster::Workload workload,
                                cluster::ParseWorkload(text));
     return cluster::WorkloadTasks(workload, machine);
   }
-  SHARDLENS_ASSIGN_OR_RETURN(cluster::TaskFile file, cluster::ParseTaskFile(text));
+  SHARDLENS_ASSIGN_OR_RETURN(cluster::TaskFile file,
+                             cluster::ParseTaskFile(text));
   if (file.format == cluster::kTasksFormat) return std::move(file.list);
   if (file.format != "shardlens-plan") {
     return absl::InvalidArgumentError(
@@ -47,7 +49,8 @@ absl::StatusOr<TaskList> TasksOfText(const std::string& text,
 }  // namespace
 }  // namespace planner
 
-absl::StatusOr<TaskList> ReadTasks(const std::string& path, const Machine& machine) {
+absl::StatusOr<TaskList> ReadTasks(const std::string& path,
+                                   const Machine& machine) {
   SHARDLENS_ASSIGN_OR_RETURN(const std::string text,
                              io::ReadText(path, planner::kMaxTaskFileBytes));
   absl::StatusOr<TaskList> list = planner::TasksOfText(text, machine);
@@ -55,9 +58,11 @@ absl::StatusOr<TaskList> ReadTasks(const std::string& path, const Machine& machi
   return list;
 }
 
-absl::StatusOr<TaskList> ParseTasks(std::string_view bytes, const Machine& machine) {
-  SHARDLENS_ASSIGN_OR_RETURN(const std::string text,
-                             io::DecodeBytes(bytes, planner::kMaxTaskFileBytes));
+absl::StatusOr<TaskList> ParseTasks(std::string_view bytes,
+                                    const Machine& machine) {
+  SHARDLENS_ASSIGN_OR_RETURN(
+      const std::string text,
+      io::DecodeBytes(bytes, planner::kMaxTaskFileBytes));
   return planner::TasksOfText(text, machine);
 }
 

@@ -32,7 +32,8 @@ constexpr double kNarrowestBlock = 2;
 constexpr size_t kMostLayersListed = 40;
 
 double Share(int64_t part, int64_t whole) {
-  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+  return whole == 0 ? 0
+                    : static_cast<double>(part) / static_cast<double>(whole);
 }
 
 std::string KindTone(const Task& task) {
@@ -42,7 +43,9 @@ std::string KindTone(const Task& task) {
 class TimelineDrawing {
  public:
   TimelineDrawing(const TaskList& list, const Simulation& simulation)
-      : tasks_(list.tasks), runs_(simulation.runs), total_ns_(simulation.total_ns) {}
+      : tasks_(list.tasks),
+        runs_(simulation.runs),
+        total_ns_(simulation.total_ns) {}
 
   std::string Figure() const {
     return absl::StrFormat(
@@ -61,7 +64,8 @@ class TimelineDrawing {
   std::string Legend() const {
     std::array<std::string, 5> keys;
     for (const Task& task : tasks_) {
-      std::string& key = keys[task.collective ? 1 + static_cast<int>(*task.collective) : 0];
+      std::string& key =
+          keys[task.collective ? 1 + static_cast<int>(*task.collective) : 0];
       if (key.empty()) key = LegendKey(cluster::KindName(task), KindTone(task));
     }
     return absl::StrCat(keys[0], keys[1], keys[2], keys[3], keys[4]);
@@ -84,19 +88,21 @@ class TimelineDrawing {
   std::string Lane(bool collectives) const {
     std::vector<size_t> order;
     for (size_t task = 0; task < tasks_.size(); ++task) {
-      if (tasks_[task].collective.has_value() == collectives && Length(task) > 0) {
+      if (tasks_[task].collective.has_value() == collectives &&
+          Length(task) > 0) {
         order.push_back(task);
       }
     }
-    std::ranges::sort(order, {}, [&](size_t task) { return runs_[task].start_ns; });
+    std::ranges::sort(order, {},
+                      [&](size_t task) { return runs_[task].start_ns; });
     const int top = 4 + (collectives ? kLanePitch : 0);
     std::string svg = absl::StrFormat(
         "<text class=\"y\" x=\"%g\" y=\"%d\">%s</text>", kLaneLeft - 8,
         top + kLaneHeight / 2, collectives ? "communication" : "computation");
     for (size_t first = 0, last = 0; first < order.size(); first = ++last) {
       while (last + 1 < order.size() &&
-             Width(runs_[order[last + 1]].end_ns - runs_[order[first]].start_ns) <
-                 kNarrowestBlock) {
+             Width(runs_[order[last + 1]].end_ns -
+                   runs_[order[first]].start_ns) < kNarrowestBlock) {
         ++last;
       }
       svg += Block(std::span(order).subspan(first, last - first + 1), top);
@@ -113,14 +119,15 @@ class TimelineDrawing {
     const Task& longest = tasks_[std::ranges::max(
         members, {}, [&](size_t task) { return Length(task); })];
     const std::string others =
-        members.size() > 1 ? absl::StrCat(" and ", members.size() - 1, " more") : "";
+        members.size() > 1 ? absl::StrCat(" and ", members.size() - 1, " more")
+                           : "";
     return absl::StrFormat(
         "<rect class=\"task %s%s\" x=\"%.2f\" y=\"%d\" width=\"%.2f\" "
         "height=\"%d\" opacity=\"%.2g\"><title>%s%s: %s from %s</title></rect>",
         KindTone(longest), Width(span) > 2 * kNarrowestBlock ? " wide" : "",
-        kLaneLeft + Width(start), top, Width(span), kLaneHeight, Share(busy, span),
-        Escape(longest.name), others, FormatQuantity(busy, "ns"),
-        FormatQuantity(start, "ns"));
+        kLaneLeft + Width(start), top, Width(span), kLaneHeight,
+        Share(busy, span), Escape(longest.name), others,
+        FormatQuantity(busy, "ns"), FormatQuantity(start, "ns"));
   }
 
   const std::vector<Task>& tasks_;
@@ -132,8 +139,8 @@ std::string TierLoadTable(const Simulation& simulation) {
   std::vector<Row> rows;
   for (size_t i = 0; i < simulation.tier_names.size(); ++i) {
     const TierLoad& tier = simulation.load.tiers[i];
-    rows.push_back({Escape(simulation.tier_names[i]), Estimate(tier.bytes, "bytes"),
-                    Quantity(tier.busy_ns, "ns"),
+    rows.push_back({Escape(simulation.tier_names[i]),
+                    Estimate(tier.bytes, "bytes"), Quantity(tier.busy_ns, "ns"),
                     ShareBar(Share(tier.busy_ns, simulation.total_ns))});
   }
   return Table({"Tier", "Sent by each device", "Busy", "Of the step"}, rows);
@@ -146,19 +153,23 @@ std::string LayerLoadSection(const Simulation& simulation) {
     header.push_back("Sent on " + Escape(tier));
   }
   std::vector<Row> rows;
-  for (const auto& [name, load] : CostliestLayers(simulation, kMostLayersListed)) {
-    Row& row = rows.emplace_back(
-        Row{name.empty() ? "(none)" : Escape(name), Quantity(load.compute_ns, "ns"),
-            Quantity(load.communication_ns, "ns"),
-            Quantity(load.exposed_communication_ns, "ns")});
+  for (const auto& [name, load] :
+       CostliestLayers(simulation, kMostLayersListed)) {
+    Row& row = rows.emplace_back(Row{
+        name.empty() ? "(none)" : Escape(name), Quantity(load.compute_ns, "ns"),
+        Quantity(load.communication_ns, "ns"),
+        Quantity(load.exposed_communication_ns, "ns")});
     for (const TierLoad& tier : load.tiers) {
       row.push_back(Estimate(tier.bytes, "bytes"));
     }
   }
-  return Section("Layers",
-                 Element("p", absl::StrCat(rows.size(), " of ", simulation.layers.size(),
-                                           ", by what they add to the step."), "soft") +
-                     Table(header, rows));
+  return Section(
+      "Layers",
+      Element("p",
+              absl::StrCat(rows.size(), " of ", simulation.layers.size(),
+                           ", by what they add to the step."),
+              "soft") +
+          Table(header, rows));
 }
 
 }  // namespace
@@ -168,7 +179,8 @@ std::string HtmlReport(const TaskList& list, const Simulation& simulation) {
   using report::Quantity;
   const Load& load = simulation.load;
   const auto of_step = [&](int64_t ns) {
-    return report::Percent(report::Share(ns, simulation.total_ns)) + " of the step";
+    return report::Percent(report::Share(ns, simulation.total_ns)) +
+           " of the step";
   };
   std::string body;
   for (const std::string& warning : simulation.warnings) {
@@ -176,19 +188,23 @@ std::string HtmlReport(const TaskList& list, const Simulation& simulation) {
   }
   body += report::Tiles(
       {{"Step", Quantity(simulation.total_ns, "ns"), "modelled, not measured"},
-       {"Computation", Quantity(load.compute_ns, "ns"), of_step(load.compute_ns)},
+       {"Computation", Quantity(load.compute_ns, "ns"),
+        of_step(load.compute_ns)},
        {"Exposed communication", Quantity(load.exposed_communication_ns, "ns"),
         of_step(load.exposed_communication_ns)},
-       {"All communication", Quantity(load.communication_ns, "ns"), "hidden or not"}});
-  body += report::Section("Timeline", report::TimelineDrawing(list, simulation).Figure());
+       {"All communication", Quantity(load.communication_ns, "ns"),
+        "hidden or not"}});
+  body += report::Section("Timeline",
+                          report::TimelineDrawing(list, simulation).Figure());
   body += report::Section("Tiers", report::TierLoadTable(simulation));
   body += report::LayerLoadSection(simulation);
-  return report::Page({.title = "A simulated step",
-                       .kind = "simulate",
-                       .subtitle = {report::Count(list.tasks.size(), "task")},
-                       .body = body,
-                       .style = ".task { fill: var(--tone); }\n"
-                                ".wide { stroke: var(--card); stroke-width: .6; }\n"});
+  return report::Page(
+      {.title = "A simulated step",
+       .kind = "simulate",
+       .subtitle = {report::Count(list.tasks.size(), "task")},
+       .body = body,
+       .style = ".task { fill: var(--tone); }\n"
+                ".wide { stroke: var(--card); stroke-width: .6; }\n"});
 }
 
 }  // namespace shardlens

@@ -29,8 +29,11 @@ Task Computation(double ns, const std::vector<int>& deps = {}) {
 }
 
 Task Reduction(int64_t ns, const std::vector<int>& deps = {}) {
-  return {.layer = "reduce", .collective = Collective::kAllReduce, .bytes = ns,
-          .dims = {1}, .deps = deps};
+  return {.layer = "reduce",
+          .collective = Collective::kAllReduce,
+          .bytes = ns,
+          .dims = {1},
+          .deps = deps};
 }
 
 // The slow twin: the clock ticks, and each unit scans the list.
@@ -42,7 +45,8 @@ std::vector<int64_t> StartsByTicking(const std::vector<Task>& tasks) {
     for (int i = 0; i < std::ssize(tasks); ++i) {
       int& unit = running[tasks[i].collective ? 1 : 0];
       if (unit < 0 && starts[i] < 0 &&
-          std::ranges::all_of(tasks[i].deps, [&](int dep) { return ended[dep]; })) {
+          std::ranges::all_of(tasks[i].deps,
+                              [&](int dep) { return ended[dep]; })) {
         unit = i;
         starts[i] = now;
       }
@@ -53,7 +57,9 @@ std::vector<int64_t> StartsByTicking(const std::vector<Task>& tasks) {
     for (int& unit : running) {
       if (unit < 0) continue;
       const Task& task = tasks[unit];
-      if (now - starts[unit] < task.bytes + static_cast<int64_t>(task.duration_ns)) continue;
+      if (now - starts[unit] <
+          task.bytes + static_cast<int64_t>(task.duration_ns))
+        continue;
       ended[unit] = true;
       unit = -1;
       start_ready(now);
@@ -89,7 +95,8 @@ TEST(Simulate, AgreesWithATickingClock) {
       const Simulation run = Simulate(list, cluster).value();
       EXPECT_NEAR(static_cast<double>(serial - run.total_ns),
                   overlap * static_cast<double>(serial - ideal.total_ns), 0.51);
-      EXPECT_EQ(run.total_ns, run.load.compute_ns + run.load.exposed_communication_ns);
+      EXPECT_EQ(run.total_ns,
+                run.load.compute_ns + run.load.exposed_communication_ns);
     }
   }
 }
@@ -124,17 +131,20 @@ TEST(Simulate, ErrorsNameTheTask) {
   const auto error = [](const std::vector<Task>& tasks) {
     return ErrorOf(Simulate({tasks}, TwoByTwo()));
   };
-  EXPECT_EQ(error({Computation(1, {1}), Computation(1, {3, 2}), Reduction(1, {1}),
-                   Computation(1)}),
-            "the dependencies form a cycle: task 1 needs task 2, which needs task 1");
+  EXPECT_EQ(
+      error({Computation(1, {1}), Computation(1, {3, 2}), Reduction(1, {1}),
+             Computation(1)}),
+      "the dependencies form a cycle: task 1 needs task 2, which needs task 1");
   EXPECT_THAT(error({Computation(1, {0})}), HasSubstr("task 0 needs task 0"));
-  EXPECT_THAT(error({Computation(1, {5})}), HasSubstr("task 0: unknown dependency 5"));
+  EXPECT_THAT(error({Computation(1, {5})}),
+              HasSubstr("task 0: unknown dependency 5"));
   EXPECT_THAT(error({Computation(-1)}), HasSubstr("task 0: duration_ns"));
   EXPECT_THAT(error({Computation(1e300)}), HasSubstr("limit"));
   Task task = Reduction(1);
   task.name = "sum";
   task.dims = {2};
-  EXPECT_EQ(error({task}), "task \"sum\": dims: the network has no dimension 2, only 0 to 1");
+  EXPECT_EQ(error({task}),
+            "task \"sum\": dims: the network has no dimension 2, only 0 to 1");
   task.dims = {1, 1};
   EXPECT_THAT(error({task}), HasSubstr("given twice"));
 }

@@ -38,7 +38,8 @@ TEST(TaskFile, ErrorsNameTheTaskOrField) {
   const std::vector<std::array<const char*, 3>> cases = {
       {"[\"fwd\"]", "[\"fw\"]", "task \"sum\": unknown dependency \"fw\""},
       {"\"sum\"", "\"fwd\"", "tasks[1]: a second task is named \"fwd\""},
-      {"all_reduce", "broadcast", "tasks[0].kind: expected compute, all_gather"},
+      {"all_reduce", "broadcast",
+       "tasks[0].kind: expected compute, all_gather"},
       {"\"bytes\": 4e6,", "", "task \"sum\" has no \"bytes\""},
       {"1500.5", "NaN", "tasks[1].duration_ns: expected a number"},
       {"[1]", "[]", "tasks[0].dims: the list is empty"},
@@ -49,7 +50,8 @@ TEST(TaskFile, ErrorsNameTheTaskOrField) {
       {"\"total_ns\": 1", "\"format\": \"other\"", "format is \"other\""},
   };
   for (const auto& [from, to, message] : cases) {
-    EXPECT_THAT(ErrorOf(ParseTasks(absl::StrReplaceAll(kTwoTasks, {{from, to}}), FourHosts())),
+    EXPECT_THAT(ErrorOf(ParseTasks(absl::StrReplaceAll(kTwoTasks, {{from, to}}),
+                                   FourHosts())),
                 HasSubstr(message));
   }
   EXPECT_THAT(ErrorOf(ParseTasks(" \n", FourHosts())), HasSubstr("empty"));

@@ -27,7 +27,9 @@ constexpr const char* kTwoLayers =
     "b -1 1 ALLGATHER 1000 2 ALLREDUCE 2000 3 ALLREDUCE 3000 0\r\n";
 
 int64_t WorkloadNs(const std::string& text) {
-  return Simulate(ParseTasks(text, TwoDevices()).value(), TwoDevices()).value().total_ns;
+  return Simulate(ParseTasks(text, TwoDevices()).value(), TwoDevices())
+      .value()
+      .total_ns;
 }
 
 TEST(Workload, EachPolicyTakesTheTimeWorkedOutByHand) {
@@ -50,22 +52,29 @@ TEST(Workload, EachPolicyTakesTheTimeWorkedOutByHand) {
 }
 
 TEST(Workload, LayersMayHaveTheirOwnPoliciesAndUpdateTimes) {
-  EXPECT_EQ(WorkloadNs("HYBRID_CUSTOMIZED\n2\n"
-                       "a -1 1 ALLREDUCE 10 1 NONE 0 1 ALLREDUCE 999 5 MODEL\n"
-                       "b -1 1 ALLREDUCE 999 1 NONE 0 1 ALLREDUCE 100 7 DATA\n"),
-            1 + 10 + 5 + 3 + 100 + 7);
+  EXPECT_EQ(
+      WorkloadNs("HYBRID_CUSTOMIZED\n2\n"
+                 "a -1 1 ALLREDUCE 10 1 NONE 0 1 ALLREDUCE 999 5 MODEL\n"
+                 "b -1 1 ALLREDUCE 999 1 NONE 0 1 ALLREDUCE 100 7 DATA\n"),
+      1 + 10 + 5 + 3 + 100 + 7);
 }
 
 TEST(Workload, ErrorsNameTheLine) {
   const auto error = [](const char* from, const char* to) {
     return ErrorOf(ParseTasks(
-        absl::StrReplaceAll(std::string("DATA") + kTwoLayers, {{from, to}}), TwoDevices()));
+        absl::StrReplaceAll(std::string("DATA") + kTwoLayers, {{from, to}}),
+        TwoDevices()));
   };
-  EXPECT_THAT(error("DATA", "PIPELINE"), HasSubstr("line 1: expected JSON, or the policy"));
-  EXPECT_THAT(error("ALLGATHER", "BROADCAST"), HasSubstr("line 4: expected NONE,"));
-  EXPECT_THAT(error("3000 0", "3000"), HasSubstr("line 4: the update time is missing"));
-  EXPECT_THAT(error("3000 0", "3000 0 0"), HasSubstr("line 4: expected the end"));
-  EXPECT_THAT(error("\n2\r", "\n3\r"), HasSubstr("announces 3 layers, but has 2"));
+  EXPECT_THAT(error("DATA", "PIPELINE"),
+              HasSubstr("line 1: expected JSON, or the policy"));
+  EXPECT_THAT(error("ALLGATHER", "BROADCAST"),
+              HasSubstr("line 4: expected NONE,"));
+  EXPECT_THAT(error("3000 0", "3000"),
+              HasSubstr("line 4: the update time is missing"));
+  EXPECT_THAT(error("3000 0", "3000 0 0"),
+              HasSubstr("line 4: expected the end"));
+  EXPECT_THAT(error("\n2\r", "\n3\r"),
+              HasSubstr("announces 3 layers, but has 2"));
   EXPECT_THAT(error("DATA", "HYBRID_TRANSFORMER model_parallel_NPU_group: 4"),
               HasSubstr("does not divide"));
 }

@@ -18,36 +18,43 @@ namespace {
 // A gather between its two devices takes a nanosecond for two bytes.
 Cluster DevicePair() { return {.tiers = {{.size = 2, .bandwidth = 1e9}}}; }
 
-PlanStep Product(const std::string& name, int64_t ns, const std::vector<int>& after) {
+PlanStep Product(const std::string& name, int64_t ns,
+                 const std::vector<int>& after) {
   return {.name = name, .ns = ns, .after = after};
 }
 
 PlanStep Fetch(int64_t ns) {
-  return {.name = "g", .collective = Collective::kAllGather, .axes = {0}, .bytes = 2 * ns};
+  return {.name = "g",
+          .collective = Collective::kAllGather,
+          .axes = {0},
+          .bytes = 2 * ns};
 }
 
 TEST(PlanTasks, GathersRunOneAheadOfTheirUse) {
   const ShardingPlan plan{.mesh = {{2}},
-                          .steps = {Fetch(10), Product("a", 100, {0}), Fetch(10),
-                                    Product("b", 100, {1, 2}), Fetch(10),
-                                    Product("c", 100, {3, 4})}};
-  const Simulation run = Simulate(PlanTasks(plan).value(), DevicePair()).value();
+                          .steps = {Fetch(10), Product("a", 100, {0}),
+                                    Fetch(10), Product("b", 100, {1, 2}),
+                                    Fetch(10), Product("c", 100, {3, 4})}};
+  const Simulation run =
+      Simulate(PlanTasks(plan).value(), DevicePair()).value();
   EXPECT_EQ(run.runs[2].start_ns, 10);
   EXPECT_EQ(run.runs[4].start_ns, 110);
   EXPECT_EQ(planner::SimulatedNs(plan, DevicePair()).value(), 310);
 }
 
 TEST(PlanTasks, UnrollsNestedLoops) {
-  ShardingPlan plan{.mesh = {{2}},
-                    .steps = {Product("a", 1, {}), Fetch(10), Product("b", 100, {0, 1}),
-                              Product("c", 1000, {2}), Product("d", 1, {3})},
-                    .loops = {{1, 4, 2}, {1, 3, 3}}};
+  ShardingPlan plan{
+      .mesh = {{2}},
+      .steps = {Product("a", 1, {}), Fetch(10), Product("b", 100, {0, 1}),
+                Product("c", 1000, {2}), Product("d", 1, {3})},
+      .loops = {{1, 4, 2}, {1, 3, 3}}};
   const TaskList list = PlanTasks(plan).value();
   std::string names;
   for (const Task& task : list.tasks) names += task.name;
   EXPECT_EQ(names, "agbgbgbcgbgbgbcd");
   // Nothing is fetched for the next trip, so only "a" is hidden.
-  EXPECT_EQ(planner::SimulatedNs(plan, DevicePair()).value(), 6 * 110 + 2 * 1000 + 1);
+  EXPECT_EQ(planner::SimulatedNs(plan, DevicePair()).value(),
+            6 * 110 + 2 * 1000 + 1);
   plan.loops[0].trips = int64_t{1} << 60;
   EXPECT_TRUE(absl::IsOutOfRange(PlanTasks(plan, 100).status()));
 }

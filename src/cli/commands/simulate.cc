@@ -29,8 +29,8 @@ std::string Describe(const Simulation& simulation) {
   const auto time = [](int64_t ns) { return FormatQuantity(ns, "ns"); };
   const Load& all = simulation.load;
   Table totals({"", ""});
-  totals.Add({"step (modelled)",
-              absl::StrCat(time(simulation.total_ns), " (", simulation.total_ns, " ns)")});
+  totals.Add({"step (modelled)", absl::StrCat(time(simulation.total_ns), " (",
+                                              simulation.total_ns, " ns)")});
   totals.Add({"computation", time(all.compute_ns)});
   totals.Add({"exposed communication",
               absl::StrCat(time(all.exposed_communication_ns), " of ",
@@ -38,16 +38,19 @@ std::string Describe(const Simulation& simulation) {
 
   Table tiers({"tier", ">sent by each device", ">busy"});
   for (size_t i = 0; i < all.tiers.size(); ++i) {
-    tiers.Add({simulation.tier_names[i], FormatEstimate(all.tiers[i].bytes, "bytes"),
+    tiers.Add({simulation.tier_names[i],
+               FormatEstimate(all.tiers[i].bytes, "bytes"),
                time(all.tiers[i].busy_ns)});
   }
   std::string text = totals.Text() + "\n" + tiers.Text();
   if (simulation.layers.size() < 2) return text;
 
   Table layers({"layer", ">computation", ">communication", ">exposed"});
-  for (const auto& [name, load] : CostliestLayers(simulation, kMostLayersShown)) {
+  for (const auto& [name, load] :
+       CostliestLayers(simulation, kMostLayersShown)) {
     layers.Add({name.empty() ? "(none)" : name, time(load.compute_ns),
-                time(load.communication_ns), time(load.exposed_communication_ns)});
+                time(load.communication_ns),
+                time(load.exposed_communication_ns)});
   }
   text += "\n" + layers.Text();
   if (simulation.layers.size() > kMostLayersShown) {
@@ -61,11 +64,16 @@ class SimulateCommand : public Command {
  public:
   std::vector<Argument> Arguments() override {
     return {
-        Input("TASKS", "A task list, a saved plan, or an ASTRA-sim version 1 workload.",
-              tasks_).Required(),
-        Input("--cluster FILE", "A cluster file, or a preset such as h100-sxm:4.", cluster_),
-        Input("--network FILE", "In place of --cluster: ASTRA-sim's network file.", network_),
-        Input("--system FILE", "With --network: ASTRA-sim's system file.", system_),
+        Input("TASKS",
+              "A task list, a saved plan, or an ASTRA-sim version 1 workload.",
+              tasks_)
+            .Required(),
+        Input("--cluster FILE",
+              "A cluster file, or a preset such as h100-sxm:4.", cluster_),
+        Input("--network FILE",
+              "In place of --cluster: ASTRA-sim's network file.", network_),
+        Input("--system FILE", "With --network: ASTRA-sim's system file.",
+              system_),
         JsonOutput(json_),
         Output("--trace FILE", "Write a timeline that Perfetto opens.", trace_),
         ReportOutput(report_),
@@ -80,7 +88,8 @@ class SimulateCommand : public Command {
     const absl::StatusOr<Simulation> simulation = Simulate(list, machine);
     if (!simulation.ok()) return io::InFile(tasks_, simulation.status());
 
-    for (const std::string& warning : simulation->warnings) session.Warn(warning);
+    for (const std::string& warning : simulation->warnings)
+      session.Warn(warning);
     session.Print(Describe(*simulation));
     if (!json_.empty()) session.Save(json_, SimulationJson(*simulation));
     if (!trace_.empty()) session.Save(trace_, TraceJson(list, *simulation));
@@ -92,8 +101,8 @@ class SimulateCommand : public Command {
  private:
   Argument ChakraOutput() {
     Argument argument = Output(
-        "--chakra PREFIX", "Write traces, network and system files for ASTRA-sim 2.",
-        chakra_);
+        "--chakra PREFIX",
+        "Write traces, network and system files for ASTRA-sim 2.", chakra_);
     argument.paths = [this]() -> std::vector<std::string> {
       if (chakra_.empty()) return {};
       const ChakraFiles files(chakra_);
@@ -108,15 +117,18 @@ class SimulateCommand : public Command {
       return machine;
     }
     if (cluster_.empty() && !network_.empty() && !system_.empty()) {
-      SHARDLENS_ASSIGN_OR_RETURN(Machine machine, ReadAstraSim(network_, system_));
+      SHARDLENS_ASSIGN_OR_RETURN(Machine machine,
+                                 ReadAstraSim(network_, system_));
       return machine;
     }
     return absl::InvalidArgumentError(
         "give either --cluster, or both --network and --system");
   }
 
-  void Export(const TaskList& list, const Machine& machine, Session& session) const {
-    const absl::StatusOr<Simulation> exported = WriteChakra(list, machine, chakra_);
+  void Export(const TaskList& list, const Machine& machine,
+              Session& session) const {
+    const absl::StatusOr<Simulation> exported =
+        WriteChakra(list, machine, chakra_);
     session.CheckOutput(exported.status());
     if (!exported.ok()) return;
     for (const std::string& warning : exported->warnings) session.Warn(warning);
@@ -124,9 +136,8 @@ class SimulateCommand : public Command {
     session.Print(absl::StrCat(
         "\nThe exported files simulate to ", exported->total_ns,
         " ns. Give ASTRA-sim:\n  --workload-configuration=", chakra_,
-        " --network-configuration=", files.network,
-        " --system-configuration=", files.system,
-        " --remote-memory-configuration=", files.memory, "\n"));
+        " --network-configuration=", files.network, " --system-configuration=",
+        files.system, " --remote-memory-configuration=", files.memory, "\n"));
   }
 
   std::string tasks_, cluster_, network_, system_;
@@ -135,7 +146,8 @@ class SimulateCommand : public Command {
 
 const Registered<SimulateCommand> kSimulate(
     {.name = "simulate",
-     .summary = "Say how long a step takes when communication overlaps computation.",
+     .summary =
+         "Say how long a step takes when communication overlaps computation.",
      .example = "plan.json --cluster h100-sxm:4 --trace trace.json"});
 
 }  // namespace

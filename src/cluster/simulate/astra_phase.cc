@@ -23,7 +23,8 @@ namespace {
 // is ASTRA-sim's, so that both round alike.
 class PhaseTimer {
  public:
-  PhaseTimer(const AstraSim& machine, Collective step, const Span& span, int dim)
+  PhaseTimer(const AstraSim& machine, Collective step, const Span& span,
+             int dim)
       : machine_(machine),
         link_(machine.dimensions[dim]),
         step_(step),
@@ -99,7 +100,8 @@ class PhaseTimer {
 
   // Two reads and a write, if the phase reduces at all.
   void Reduce(double rounds, int64_t bytes) {
-    if (step_ == Collective::kAllGather || step_ == Collective::kAllToAll) return;
+    if (step_ == Collective::kAllGather || step_ == Collective::kAllToAll)
+      return;
     phase_.ns += rounds * 3 *
                  std::floor(static_cast<double>(bytes) /
                             (machine_.memory_bandwidth * 1e9) * 1e9);
@@ -152,15 +154,16 @@ absl::StatusOr<ChunkPhase> PriceChunkPhase(const AstraSim& machine,
   const std::string choice =
       absl::StrCat("has ", problem::Quoted(algorithm), " on dimension ", dim);
   if (algorithm != "halvingDoubling") {
-    return refuse(choice +
-                  ", which is not modelled; ring, direct and halvingDoubling are");
+    return refuse(
+        choice +
+        ", which is not modelled; ring, direct and halvingDoubling are");
   }
   if (step == Collective::kAllToAll) {
     return refuse(choice + ", which cannot do an all-to-all");
   }
   if (!std::has_single_bit(static_cast<unsigned>(ways))) {
-    return refuse(absl::StrCat(choice, ", which needs a power of two, not ", ways,
-                               " devices"));
+    return refuse(absl::StrCat(choice, ", which needs a power of two, not ",
+                               ways, " devices"));
   }
   return timer.HalvingDoubling(bytes);
 }

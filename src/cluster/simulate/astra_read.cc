@@ -49,7 +49,8 @@ void ForEachDimension(
                                   " entries, one per dimension, found ",
                                   items.size()));
   }
-  for (size_t i = 0; i < items.size(); ++i) read(machine.dimensions[i], items[i]);
+  for (size_t i = 0; i < items.size(); ++i)
+    read(machine.dimensions[i], items[i]);
 }
 
 // Version 1 gives the rate of one link, and the links of one device.
@@ -71,8 +72,8 @@ void ReadVersion1Links(const Field& root, AstraSim& machine) {
   const auto read_optional = [&](const char* key, double Dimension::*member) {
     if (!root[key].present()) return;
     ForEachDimension(root[key], machine, [&](Dimension& to, const Field& from) {
-      to.*member =
-          member == &Dimension::hbm_bandwidth ? from.Positive() : from.Number(0);
+      to.*member = member == &Dimension::hbm_bandwidth ? from.Positive()
+                                                       : from.Number(0);
     });
   };
   read_optional("nic-latency", &Dimension::nic_latency_ns);
@@ -81,7 +82,8 @@ void ReadVersion1Links(const Field& root, AstraSim& machine) {
   read_optional("hbm-bandwidth", &Dimension::hbm_bandwidth);
   read_optional("hbm-scale", &Dimension::hbm_scale);
   for (Dimension& dimension : machine.dimensions) {
-    if (dimension.topology != Topology::kSwitch) dimension.router_latency_ns = 0;
+    if (dimension.topology != Topology::kSwitch)
+      dimension.router_latency_ns = 0;
     if (dimension.hbm_scale > 0 && !root["hbm-bandwidth"].present()) {
       root["hbm-bandwidth"].Fail("is missing");
     }
@@ -104,7 +106,8 @@ void ReadNetwork(const Field& root, AstraSim& machine) {
   const auto count = std::ssize(machine.dimensions);
   if (count == 0 || count > kMaxTiers || devices > kMaxDevices) {
     sizes.Fail(absl::StrCat("expected 1 to ", kMaxTiers,
-                            " dimensions, and at most ", kMaxDevices, " devices"));
+                            " dimensions, and at most ", kMaxDevices,
+                            " devices"));
   }
   if (const Field stated = root["dimensions-count"];
       stated.present() && stated.Int(1) != count) {
@@ -126,7 +129,8 @@ void ReadNetwork(const Field& root, AstraSim& machine) {
 }
 
 // The first of `choices` if the field is missing.
-std::string ReadChoice(const Field& field, const std::vector<std::string>& choices) {
+std::string ReadChoice(const Field& field,
+                       const std::vector<std::string>& choices) {
   std::string choice = field.StringOr(choices[0]);
   if (std::ranges::find(choices, choice) == choices.end()) {
     field.Fail(absl::StrCat("expected one of ", absl::StrJoin(choices, ", "),
@@ -208,14 +212,16 @@ void ReadSystem(const Field& root, AstraSim& machine) {
   machine.chunks = root["preferred-dataset-splits"].Int(1, kMaxChunks);
   machine.active_chunks = root["active-chunks-per-dimension"].Or(1).Int(1);
   machine.endpoint_delay_ns = root["endpoint-delay"].Or(10).Int(0);
-  machine.newest_first =
-      ReadChoice(root["scheduling-policy"], {"LIFO", "FIFO", "EXPLICIT"}) == "LIFO";
-  machine.scatter_first = ReadChoice(root["collective-optimization"],
-                                     {"baseline", "localBWAware"}) != "baseline";
+  machine.newest_first = ReadChoice(root["scheduling-policy"],
+                                    {"LIFO", "FIFO", "EXPLICIT"}) == "LIFO";
+  machine.scatter_first =
+      ReadChoice(root["collective-optimization"],
+                 {"baseline", "localBWAware"}) != "baseline";
   const Field memory = root["local-mem-bw"];
-  machine.memory_bandwidth = ReadAlgorithms(root, machine)
-                                 ? memory.Or(kVersion1MemoryBandwidth).Positive()
-                                 : memory.Positive();
+  machine.memory_bandwidth =
+      ReadAlgorithms(root, machine)
+          ? memory.Or(kVersion1MemoryBandwidth).Positive()
+          : memory.Positive();
   NoteUnmodelledOptions(root, machine);
 }
 
@@ -224,7 +230,8 @@ absl::Status ReadInto(std::string text, void (*read)(const Field&, AstraSim&),
   if (absl::StripLeadingAsciiWhitespace(text).substr(0, 1) != "{") {
     SHARDLENS_ASSIGN_OR_RETURN(text, FlatYamlToJson(text));
   }
-  SHARDLENS_ASSIGN_OR_RETURN(const JsonDocument document, JsonDocument::Parse(text));
+  SHARDLENS_ASSIGN_OR_RETURN(const JsonDocument document,
+                             JsonDocument::Parse(text));
   read(document.root(), machine);
   return document.status();
 }
@@ -257,11 +264,11 @@ absl::StatusOr<AstraSim> ReadAstraSim(const std::string& network_path,
 
 absl::StatusOr<AstraSim> ParseAstraSim(std::string_view network,
                                        std::string_view system) {
-  return cluster::ReadBoth(
-      std::array{network, system}, {"network", "system"},
-      [](std::string_view bytes) {
-        return io::DecodeBytes(bytes, cluster::kMaxAstraFileBytes);
-      });
+  return cluster::ReadBoth(std::array{network, system}, {"network", "system"},
+                           [](std::string_view bytes) {
+                             return io::DecodeBytes(
+                                 bytes, cluster::kMaxAstraFileBytes);
+                           });
 }
 
 }  // namespace shardlens

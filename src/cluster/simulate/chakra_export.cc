@@ -56,7 +56,8 @@ std::vector<AxisPart> AxisParts(const Groups& groups) {
 
 // Chooses options under which ASTRA-sim's formulas are nearly ours: one chunk,
 // and algorithms that send one message at a time over a link.
-AstraSim ExportMachine(const Cluster& cluster, const std::vector<AxisPart>& parts) {
+AstraSim ExportMachine(const Cluster& cluster,
+                       const std::vector<AxisPart>& parts) {
   AstraSim machine{.endpoint_delay_ns = 1,
                    .memory_bandwidth = kFreeReduction,
                    .scatter_first = true};
@@ -84,7 +85,8 @@ AstraSim ExportMachine(const Cluster& cluster, const std::vector<AxisPart>& part
   return machine;
 }
 
-AstraSim ExportMachine(const AstraSim& source, const std::vector<AxisPart>& parts) {
+AstraSim ExportMachine(const AstraSim& source,
+                       const std::vector<AxisPart>& parts) {
   AstraSim machine = source;
   machine.dimensions.clear();
   machine.algorithms.clear();
@@ -96,8 +98,9 @@ AstraSim ExportMachine(const AstraSim& source, const std::vector<AxisPart>& part
         {.topology = from.topology,
          .size = part.ways,
          .bandwidth = from.bandwidth,
-         .latency_ns = from.latency_ns +
-                       (2 * from.nic_latency_ns + from.router_latency_ns) / hops});
+         .latency_ns =
+             from.latency_ns +
+             (2 * from.nic_latency_ns + from.router_latency_ns) / hops});
     if (from.hbm_scale > 0) {
       machine.warnings = {"the exported files cannot hold \"hbm-scale\""};
     }
@@ -153,11 +156,13 @@ void ReplaceDelays(std::vector<Task>& tasks) {
 
 absl::StatusOr<ChakraExport> PrepareExport(const TaskList& list,
                                            const Machine& machine) {
-  SHARDLENS_ASSIGN_OR_RETURN(const Groups groups, Groups::Create(machine, list.mesh));
+  SHARDLENS_ASSIGN_OR_RETURN(const Groups groups,
+                             Groups::Create(machine, list.mesh));
   const std::vector<AxisPart> parts = AxisParts(groups);
   ChakraExport exported{
       .machine = std::visit(
-          [&](const auto& source) { return ExportMachine(source, parts); }, machine),
+          [&](const auto& source) { return ExportMachine(source, parts); },
+          machine),
       .list = {.tasks = list.tasks}};
   const auto* cluster = std::get_if<Cluster>(&machine);
   for (Task& task : exported.list.tasks) {
@@ -182,13 +187,15 @@ absl::StatusOr<ChakraExport> PrepareExport(const TaskList& list,
 
 }  // namespace cluster
 
-absl::StatusOr<Simulation> WriteChakra(const TaskList& list, const Machine& machine,
+absl::StatusOr<Simulation> WriteChakra(const TaskList& list,
+                                       const Machine& machine,
                                        const std::string& prefix) {
   SHARDLENS_RETURN_IF_ERROR(Simulate(list, machine).status());
   const int ranks = Cluster{.tiers = cluster::TiersOf(machine)}.devices();
   if (ranks < 2 || ranks > cluster::kMaxRanks) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "Chakra traces are for 2 to ", cluster::kMaxRanks, " devices, not ", ranks));
+    return absl::InvalidArgumentError(
+        absl::StrCat("Chakra traces are for 2 to ", cluster::kMaxRanks,
+                     " devices, not ", ranks));
   }
   SHARDLENS_ASSIGN_OR_RETURN(const cluster::ChakraExport exported,
                              cluster::PrepareExport(list, machine));

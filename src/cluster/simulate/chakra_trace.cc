@@ -71,8 +71,9 @@ std::string CollectiveAttributes(const AstraSim& machine, const Task& task) {
   const int64_t size = CommSize(machine, *task.collective, span, task.bytes);
   return Attribute("comm_type", NumberField(kAttributeInt64, type)) +
          Attribute("comm_size", NumberField(kAttributeInt64, size)) +
-         Attribute("involved_dim",
-                   BytesField(kAttributeBools, BytesField(kListValues, involved)));
+         Attribute(
+             "involved_dim",
+             BytesField(kAttributeBools, BytesField(kListValues, involved)));
 }
 
 // Ids follow the list's order, from 1, which ASTRA-sim takes as the priority.
@@ -89,7 +90,8 @@ std::string Node(const AstraSim& machine, const Task& task, size_t index) {
   }
   if (!deps.empty()) node += BytesField(kNodeDataDeps, deps);
   if (!task.collective) {
-    node += NumberField(kNodeMicros, static_cast<uint64_t>(task.duration_ns / 1000));
+    node += NumberField(kNodeMicros,
+                        static_cast<uint64_t>(task.duration_ns / 1000));
   }
   node += Attribute("is_cpu_op", NumberField(kAttributeBool, 0));
   return task.collective ? node + CollectiveAttributes(machine, task) : node;

@@ -90,7 +90,8 @@ absl::StatusOr<std::string> FlatYamlToJson(const std::string& text) {
     }
     absl::StrAppend(&json, &entry == entries.data() ? "" : ",",
                     std::string(entry.line - number, '\n'),
-                    io::EncodeJsonString(entry.key), ":", ValueJson(entry.value));
+                    io::EncodeJsonString(entry.key), ":",
+                    ValueJson(entry.value));
     number = entry.line;
   }
   return json + "}";

@@ -17,7 +17,8 @@
 namespace shardlens::cluster {
 
 std::vector<Tier> TiersOf(const Machine& machine) {
-  if (const auto* cluster = std::get_if<Cluster>(&machine)) return cluster->tiers;
+  if (const auto* cluster = std::get_if<Cluster>(&machine))
+    return cluster->tiers;
   std::vector<Tier> tiers;
   for (const auto& dimension : std::get<AstraSim>(machine).dimensions) {
     tiers.push_back({.size = dimension.size});
@@ -47,8 +48,9 @@ absl::StatusOr<DimSet> Groups::Select(std::span<const int> dims) const {
   for (const int dim : dims) {
     if (dim < 0 || dim >= dimensions()) {
       return absl::InvalidArgumentError(absl::StrCat(
-          "dims: the ", has_mesh_ ? "mesh" : "network", " has no dimension ", dim,
-          ", only 0", dimensions() > 1 ? absl::StrCat(" to ", dimensions() - 1) : ""));
+          "dims: the ", has_mesh_ ? "mesh" : "network", " has no dimension ",
+          dim, ", only 0",
+          dimensions() > 1 ? absl::StrCat(" to ", dimensions() - 1) : ""));
     }
     if ((set >> dim & 1) != 0) {
       return absl::InvalidArgumentError(

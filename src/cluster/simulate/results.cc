@@ -17,18 +17,20 @@ namespace shardlens {
 namespace cluster {
 namespace {
 
-std::string LoadMembers(const Load& load, const std::vector<std::string>& tier_names,
+std::string LoadMembers(const Load& load,
+                        const std::vector<std::string>& tier_names,
                         const std::string& separator) {
   std::vector<std::string> tiers;
   for (size_t i = 0; i < load.tiers.size(); ++i) {
-    tiers.push_back(absl::StrFormat(R"({"name": %s, "bytes": %.0f, "busy_ns": %d})",
-                                    tier_names[i], load.tiers[i].bytes,
-                                    load.tiers[i].busy_ns));
+    tiers.push_back(absl::StrFormat(
+        R"({"name": %s, "bytes": %.0f, "busy_ns": %d})", tier_names[i],
+        load.tiers[i].bytes, load.tiers[i].busy_ns));
   }
-  return absl::StrCat("\"compute_ns\": ", load.compute_ns, separator,
-                      "\"communication_ns\": ", load.communication_ns, separator,
-                      "\"exposed_communication_ns\": ", load.exposed_communication_ns,
-                      separator, "\"tiers\": [", absl::StrJoin(tiers, ", "), "]");
+  return absl::StrCat(
+      "\"compute_ns\": ", load.compute_ns, separator,
+      "\"communication_ns\": ", load.communication_ns, separator,
+      "\"exposed_communication_ns\": ", load.exposed_communication_ns,
+      separator, "\"tiers\": [", absl::StrJoin(tiers, ", "), "]");
 }
 
 std::vector<std::string> EncodeEach(std::vector<std::string> texts) {
@@ -82,15 +84,17 @@ std::string TraceJson(const TaskList& list, const Simulation& simulation) {
     const auto [start, end] = simulation.runs[i];
     const std::string kind(cluster::KindName(task));
     absl::StrAppend(
-        &json, ",\n{\"ph\": \"X\", \"pid\": 1, \"tid\": ", task.collective ? 3 : 2,
+        &json,
+        ",\n{\"ph\": \"X\", \"pid\": 1, \"tid\": ", task.collective ? 3 : 2,
         ", \"ts\": ", cluster::Microseconds(start),
-        ", \"dur\": ", cluster::Microseconds(end - start),
-        ", \"name\": ", io::EncodeJsonString(task.name.empty() ? kind : task.name),
+        ", \"dur\": ", cluster::Microseconds(end - start), ", \"name\": ",
+        io::EncodeJsonString(task.name.empty() ? kind : task.name),
         ", \"cat\": \"", kind,
         "\", \"args\": {\"layer\": ", io::EncodeJsonString(task.layer));
     if (task.collective) absl::StrAppend(&json, ", \"bytes\": ", task.bytes);
     if (!task.dims.empty()) {
-      absl::StrAppend(&json, ", \"dims\": [", absl::StrJoin(task.dims, ", "), "]");
+      absl::StrAppend(&json, ", \"dims\": [", absl::StrJoin(task.dims, ", "),
+                      "]");
     }
     json += "}}";
   }

@@ -119,9 +119,11 @@ class Scheduler {
       charged = delayed_.top().second;
     }
     const int64_t stretched =
-        time + std::llround((1 - overlap_) * static_cast<double>(both_busy_ns_));
+        time +
+        std::llround((1 - overlap_) * static_cast<double>(both_busy_ns_));
     if (charged != kIdle) {
-      schedule_.exposed_ns[charged] += stretched - schedule_.total_ns - computed;
+      schedule_.exposed_ns[charged] +=
+          stretched - schedule_.total_ns - computed;
     }
     now_ = time;
     schedule_.total_ns = stretched;
@@ -129,9 +131,11 @@ class Scheduler {
 
   void Release(int task) {
     ++released_;
-    for (size_t i = first_dependent_[task]; i < first_dependent_[task + 1]; ++i) {
+    for (size_t i = first_dependent_[task]; i < first_dependent_[task + 1];
+         ++i) {
       const int dependent = dependents_[i];
-      if (--waiting_for_[dependent] == 0) UnitOf(dependent).ready.push(dependent);
+      if (--waiting_for_[dependent] == 0)
+        UnitOf(dependent).ready.push(dependent);
     }
   }
 

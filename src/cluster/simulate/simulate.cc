@@ -48,7 +48,8 @@ absl::Status CheckTask(const Task& task, size_t tasks) {
   }
   for (const int dep : task.deps) {
     if (dep < 0 || static_cast<size_t>(dep) >= tasks) {
-      return refuse("unknown dependency ", dep, "; there are ", tasks, " tasks");
+      return refuse("unknown dependency ", dep, "; there are ", tasks,
+                    " tasks");
     }
   }
   return absl::OkStatus();
@@ -96,8 +97,8 @@ class Simulator {
           schedule.exposed_ns[task];
     }
     for (const auto& layer : result_.layers) AddLoad(layer.load, result_.load);
-    result_.warnings =
-        cluster_ ? ExtrapolationWarnings(*cluster_, uses_) : astra_sim_->warnings;
+    result_.warnings = cluster_ ? ExtrapolationWarnings(*cluster_, uses_)
+                                : astra_sim_->warnings;
     return std::move(result_);
   }
 
@@ -145,7 +146,8 @@ class Simulator {
                        .span = groups_.SpanOf(dims),
                        .bytes = static_cast<double>(task.bytes),
                        .count = 0});
-      SHARDLENS_ASSIGN_OR_RETURN(prices_.emplace_back(), PriceUse(uses_.back()));
+      SHARDLENS_ASSIGN_OR_RETURN(prices_.emplace_back(),
+                                 PriceUse(uses_.back()));
     }
     ++uses_[entry->second].count;
     return &prices_[entry->second];
@@ -187,7 +189,8 @@ class Simulator {
 }  // namespace
 }  // namespace cluster
 
-absl::StatusOr<Simulation> Simulate(const TaskList& list, const Machine& machine) {
+absl::StatusOr<Simulation> Simulate(const TaskList& list,
+                                    const Machine& machine) {
   if (list.tasks.size() > kMaxTasks) {
     return absl::InvalidArgumentError(
         absl::StrCat("more tasks than the limit of ", kMaxTasks));

@@ -28,7 +28,8 @@ namespace {
 
 enum TaskKey { kName, kKind, kDeps, kDuration, kBytes, kDims, kLayer, kDelay };
 constexpr std::array<std::string_view, 8> kTaskKeys = {
-    "name", "kind", "deps", "duration_ns", "bytes", "dims", "layer", "delay_ns"};
+    "name",  "kind", "deps",  "duration_ns",
+    "bytes", "dims", "layer", "delay_ns"};
 
 // Like the scanner's, its functions return false on an error.
 class TaskReader {
@@ -36,10 +37,11 @@ class TaskReader {
   explicit TaskReader(io::ByteSource& source) : scanner_(source) {}
 
   absl::StatusOr<TaskFile> Read() && {
-    const bool read =
-        scanner_.Peek() == '['
-            ? ReadTaskList()
-            : scanner_.ReadObject([&](const auto& key) { return ReadMember(key); });
+    const bool read = scanner_.Peek() == '['
+                          ? ReadTaskList()
+                          : scanner_.ReadObject([&](const auto& key) {
+                              return ReadMember(key);
+                            });
     if (file_.format != kTasksFormat) return std::move(file_);
     if (!read || !scanner_.ReadEnd()) return scanner_.error();
     if (!has_tasks_) return absl::InvalidArgumentError("tasks: is missing");
@@ -73,9 +75,10 @@ class TaskReader {
   bool ReadTaskList() {
     if (std::exchange(has_tasks_, true)) return scanner_.Fail("is given twice");
     return scanner_.ReadList([&](int64_t index) {
-      return index < kMaxTasks ? ReadTask(static_cast<int>(index))
-                               : scanner_.Fail(absl::StrCat(
-                                     "more tasks than the limit of ", kMaxTasks));
+      return index < kMaxTasks
+                 ? ReadTask(static_cast<int>(index))
+                 : scanner_.Fail(absl::StrCat("more tasks than the limit of ",
+                                              kMaxTasks));
     });
   }
 
@@ -83,7 +86,8 @@ class TaskReader {
     Task& task = file_.list.tasks.emplace_back();
     std::bitset<kTaskKeys.size()> given;
     const bool read = scanner_.ReadObject([&](const std::string& key) {
-      const size_t known = std::ranges::find(kTaskKeys, key) - kTaskKeys.begin();
+      const size_t known =
+          std::ranges::find(kTaskKeys, key) - kTaskKeys.begin();
       if (known == kTaskKeys.size()) return SkipUnknown(key);
       if (given[known]) return scanner_.Fail("is given twice");
       if (scanner_.Peek() == 'n' && scanner_.TakeWord("null")) return true;
@@ -94,11 +98,13 @@ class TaskReader {
     for (const TaskKey key : {kKind, task.collective ? kBytes : kDuration}) {
       if (!given[key]) {
         return scanner_.Fail(absl::StrCat(TaskLabel(file_.list.tasks, index),
-                                          " has no ", problem::Quoted(kTaskKeys[key])));
+                                          " has no ",
+                                          problem::Quoted(kTaskKeys[key])));
       }
     }
     return !given[kName] || index_of_.try_emplace(task.name, index).second ||
-           scanner_.Fail("a second task is named " + problem::Quoted(task.name));
+           scanner_.Fail("a second task is named " +
+                         problem::Quoted(task.name));
   }
 
   bool ReadField(TaskKey key, int index, Task& task) {
@@ -127,7 +133,8 @@ class TaskReader {
   bool SkipUnknown(const std::string& key) {
     if (key == harmless_key_) return scanner_.SkipValue();
     for (const std::string_view meant : kTaskKeys) {
-      if (IsSlip(key, meant) || (meant == "deps" && key.starts_with("depend")) ||
+      if (IsSlip(key, meant) ||
+          (meant == "deps" && key.starts_with("depend")) ||
           (meant == "dims" && key.starts_with("dimension"))) {
         return scanner_.Fail("unknown key; did you mean " +
                              problem::Quoted(meant) + "?");
@@ -157,7 +164,8 @@ class TaskReader {
     return collective.ok() || BareWord(word_) == "compute" ||
            scanner_.Fail(
                "expected compute, all_gather, reduce_scatter, all_reduce or "
-               "all_to_all, found " + problem::Quoted(word_));
+               "all_to_all, found " +
+               problem::Quoted(word_));
   }
 
   bool ReadDep(int index, Task& task) {
@@ -194,9 +202,9 @@ class TaskReader {
     for (const auto& [task, position, name] : later_names_) {
       const auto found = index_of_.find(name);
       if (found == index_of_.end()) {
-        return absl::InvalidArgumentError(absl::StrCat(
-            TaskLabel(tasks, task), ": unknown dependency ", problem::Quoted(name),
-            "; no task has that name"));
+        return absl::InvalidArgumentError(
+            absl::StrCat(TaskLabel(tasks, task), ": unknown dependency ",
+                         problem::Quoted(name), "; no task has that name"));
       }
       tasks[task].deps[position] = found->second;
     }

@@ -50,26 +50,32 @@ std::string TasksJson(const TaskList& list) {
       absl::StrCat("{\n  \"format\": \"", std::string(cluster::kTasksFormat),
                    "\",\n  \"version\": ", kTasksFormatVersion, ",\n");
   if (!list.mesh.empty()) {
-    absl::StrAppend(&json, "  \"mesh\": [", absl::StrJoin(list.mesh, ", "), "],\n");
+    absl::StrAppend(&json, "  \"mesh\": [", absl::StrJoin(list.mesh, ", "),
+                    "],\n");
   }
   json += "  \"tasks\": [";
   const std::vector<std::string> names = cluster::DistinctNames(list.tasks);
   for (size_t i = 0; i < names.size(); ++i) {
     const Task& task = list.tasks[i];
     absl::StrAppend(&json, i == 0 ? "" : ",", "\n    {\"name\": ", names[i],
-                    ", \"kind\": \"", std::string(cluster::KindName(task)), "\"");
+                    ", \"kind\": \"", std::string(cluster::KindName(task)),
+                    "\"");
     if (!task.collective) {
       json += ", \"duration_ns\": " + cluster::JsonDouble(task.duration_ns);
     } else {
       absl::StrAppend(&json, ", \"bytes\": ", task.bytes);
     }
     if (!task.dims.empty()) {
-      absl::StrAppend(&json, ", \"dims\": [", absl::StrJoin(task.dims, ", "), "]");
+      absl::StrAppend(&json, ", \"dims\": [", absl::StrJoin(task.dims, ", "),
+                      "]");
     }
-    if (task.delay_ns != 0) absl::StrAppend(&json, ", \"delay_ns\": ", task.delay_ns);
-    if (!task.layer.empty()) json += ", \"layer\": " + io::EncodeJsonString(task.layer);
+    if (task.delay_ns != 0)
+      absl::StrAppend(&json, ", \"delay_ns\": ", task.delay_ns);
+    if (!task.layer.empty())
+      json += ", \"layer\": " + io::EncodeJsonString(task.layer);
     const auto name_of = [&](std::string* out, int dep) { *out += names[dep]; };
-    absl::StrAppend(&json, ", \"deps\": [", absl::StrJoin(task.deps, ", ", name_of), "]}");
+    absl::StrAppend(&json, ", \"deps\": [",
+                    absl::StrJoin(task.deps, ", ", name_of), "]}");
   }
   return json + "\n  ]\n}\n";
 }

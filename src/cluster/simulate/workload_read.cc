@@ -24,11 +24,19 @@ namespace shardlens::cluster {
 namespace {
 
 // In the order of `Workload::Policy`.
-constexpr std::array kPolicyNames = {
-    "DATA", "MODEL", "HYBRID_DATA_MODEL", "HYBRID_MODEL_DATA",
-    "HYBRID_TRANSFORMER", "HYBRID_TRANSFORMER_FWD_IN_BCKWD", "HYBRID_DLRM",
-    "HYBRID_DLRM_ENHANCED", "HYBRID_CUSTOMIZED", "MICRO", "DISTRIBUTED_INFERENCE"};
-constexpr std::array kPassNames = {"forward", "input-gradient", "weight-gradient"};
+constexpr std::array kPolicyNames = {"DATA",
+                                     "MODEL",
+                                     "HYBRID_DATA_MODEL",
+                                     "HYBRID_MODEL_DATA",
+                                     "HYBRID_TRANSFORMER",
+                                     "HYBRID_TRANSFORMER_FWD_IN_BCKWD",
+                                     "HYBRID_DLRM",
+                                     "HYBRID_DLRM_ENHANCED",
+                                     "HYBRID_CUSTOMIZED",
+                                     "MICRO",
+                                     "DISTRIBUTED_INFERENCE"};
+constexpr std::array kPassNames = {"forward", "input-gradient",
+                                   "weight-gradient"};
 
 // Reads a line at a time, and a word at a time within it. It keeps the first
 // error, and then gives harmless values.
@@ -46,9 +54,9 @@ class WorkloadReader {
     SHARDLENS_RETURN_IF_ERROR(error_);
     // As in ASTRA-sim, lines past the count are left out.
     if (std::ssize(workload_.layers) < count) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("the file announces ", count, " layers, but has ",
-                       workload_.layers.size()));
+      return absl::InvalidArgumentError(absl::StrCat("the file announces ",
+                                                     count, " layers, but has ",
+                                                     workload_.layers.size()));
     }
     workload_.layers.resize(count);
     SHARDLENS_RETURN_IF_ERROR(MarkLayers());
@@ -61,7 +69,8 @@ class WorkloadReader {
   // Moves to the next line that has words. The last must have none left.
   bool NextLine() {
     if (next_word_ < words_.size()) {
-      Fail("expected the end of the line, found " + problem::Quoted(words_[next_word_]));
+      Fail("expected the end of the line, found " +
+           problem::Quoted(words_[next_word_]));
     }
     words_.clear();
     next_word_ = 0;
@@ -73,8 +82,8 @@ class WorkloadReader {
   }
 
   void Fail(const std::string& message) {
-    error_.Update(
-        absl::InvalidArgumentError(absl::StrCat("line ", line_, ": ", message)));
+    error_.Update(absl::InvalidArgumentError(
+        absl::StrCat("line ", line_, ": ", message)));
   }
 
   std::string Word(const std::string& what) {
@@ -96,12 +105,14 @@ class WorkloadReader {
 
   Policy ReadPolicy(const std::string& expected) {
     const std::string word = Word("the policy");
-    const auto found = std::ranges::find(kPolicyNames, absl::AsciiStrToUpper(word));
+    const auto found =
+        std::ranges::find(kPolicyNames, absl::AsciiStrToUpper(word));
     if (found != kPolicyNames.end()) {
       return static_cast<Policy>(found - kPolicyNames.begin());
     }
-    Fail(absl::StrCat("expected ", expected, " (", absl::StrJoin(kPolicyNames, ", "),
-                      "), found ", problem::Quoted(word)));
+    Fail(absl::StrCat("expected ", expected, " (",
+                      absl::StrJoin(kPolicyNames, ", "), "), found ",
+                      problem::Quoted(word)));
     return Policy::kData;
   }
 
@@ -118,7 +129,8 @@ class WorkloadReader {
   void ReadHeader() {
     const Policy policy = workload_.policy =
         ReadPolicy("JSON, or the policy of an ASTRA-sim workload");
-    if (policy == Policy::kTransformer || policy == Policy::kCheckpointedTransformer) {
+    if (policy == Policy::kTransformer ||
+        policy == Policy::kCheckpointedTransformer) {
       Word("model_parallel_NPU_group:");
       workload_.model_group = static_cast<int>(
           Number("the size of the model-parallel group", 1, kMaxDevices));
@@ -139,9 +151,10 @@ class WorkloadReader {
     if (const auto collective = ParseCollective(word); collective.ok()) {
       pass.collective = *collective;
     } else if (absl::AsciiStrToUpper(word) != "NONE") {
-      Fail(absl::StrCat("expected NONE, ALLREDUCE, ALLGATHER, REDUCESCATTER or ",
-                        "ALLTOALL for the ", name, " collective, found ",
-                        problem::Quoted(word)));
+      Fail(
+          absl::StrCat("expected NONE, ALLREDUCE, ALLGATHER, REDUCESCATTER or ",
+                       "ALLTOALL for the ", name, " collective, found ",
+                       problem::Quoted(word)));
     }
     pass.bytes = Number("the " + name + " bytes");
     return pass;

@@ -40,7 +40,8 @@ class StepBuilder {
       DataParallelStep();
     } else {
       for (int layer = 0; layer < layers_; ++layer) Forward(layer);
-      if (policy != Policy::kInference) SHARDLENS_RETURN_IF_ERROR(HybridBackward());
+      if (policy != Policy::kInference)
+        SHARDLENS_RETURN_IF_ERROR(HybridBackward());
       // Whatever the system file says.
       newest_first = false;
     }
@@ -65,7 +66,8 @@ class StepBuilder {
     std::vector<int> dims;
     for (int dim = 0; dim < groups_.dimensions(); ++dim) {
       // Whether the model is split along it, rather than the batch.
-      const bool model = policy == Policy::kModel || policy == Policy::kInference ||
+      const bool model = policy == Policy::kModel ||
+                         policy == Policy::kInference ||
                          (policy == Policy::kDataModel && dim == 0) ||
                          (policy == Policy::kModelData && dim > 0) ||
                          (!list_.mesh.empty() && dim == 1);
@@ -77,7 +79,8 @@ class StepBuilder {
   }
 
   Task Named(int layer, Workload::PassIndex pass) const {
-    constexpr std::array kSuffixes = {" forward", " input gradient", " weight gradient"};
+    constexpr std::array kSuffixes = {" forward", " input gradient",
+                                      " weight gradient"};
     const std::string& name = workload_.layers[layer].name;
     return {.name = name + kSuffixes[pass], .layer = name};
   }
@@ -107,7 +110,8 @@ class StepBuilder {
     task.name += " " + std::string(CollectiveName(*source.collective));
     const int pieces = task.collective == Collective::kAllGather ? devices : 1;
     task.bytes =
-        std::min(source.bytes, std::numeric_limits<int64_t>::max() / pieces) * pieces;
+        std::min(source.bytes, std::numeric_limits<int64_t>::max() / pieces) *
+        pieces;
     task.deps = awaited_;
     task.delay_ns = workload_.layers[layer].update_ns;
     return task;
@@ -160,8 +164,9 @@ class StepBuilder {
       }
       Compute(layer, kInputGradient);
       const bool transformer = !list_.mesh.empty();
-      const std::optional<int> sent =
-          layer > 0 || transformer ? Issue(layer, kInputGradient) : std::nullopt;
+      const std::optional<int> sent = layer > 0 || transformer
+                                          ? Issue(layer, kInputGradient)
+                                          : std::nullopt;
       Compute(layer, kWeightGradient);
       IssueWeightGradient(layer);
       Await(sent);
@@ -173,8 +178,9 @@ class StepBuilder {
     int layer = end;
     while (!workload_.layers[layer].checkpoint) {
       if (--layer < 0 || workload_.layers[layer].recomputes) {
-        return absl::InvalidArgumentError(absl::StrCat(
-            "checkpoint_initiates: layer ", end, " has no checkpoint of its own"));
+        return absl::InvalidArgumentError(
+            absl::StrCat("checkpoint_initiates: layer ", end,
+                         " has no checkpoint of its own"));
       }
     }
     for (; layer < end; ++layer) Forward(layer);
@@ -199,9 +205,9 @@ absl::StatusOr<TaskList> WorkloadTasks(const Workload& workload,
       workload.policy == Workload::Policy::kCheckpointedTransformer) {
     const int devices = Cluster{.tiers = TiersOf(machine)}.devices();
     if (devices % workload.model_group != 0) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          "model_parallel_NPU_group: ", workload.model_group,
-          " does not divide the machine's ", devices, " devices"));
+      return absl::InvalidArgumentError(
+          absl::StrCat("model_parallel_NPU_group: ", workload.model_group,
+                       " does not divide the machine's ", devices, " devices"));
     }
     mesh = {devices / workload.model_group, workload.model_group};
   }
