@@ -22,7 +22,6 @@
 #include "cluster/simulate/schedule.h"
 #include "cluster/simulate/task_file.h"
 #include "shardlens/astra_sim.h"
-#include "shardlens/calibrate.h"
 #include "shardlens/cluster.h"
 
 namespace shardlens {
@@ -65,6 +64,13 @@ void AddLoad(const Load& part, Load& sum) {
   }
 }
 
+struct DistinctUse {
+  Collective collective;
+  Span span;
+  double bytes;
+  double count;
+};
+
 class Simulator {
  public:
   Simulator(const TaskList& list, const Machine& machine, Groups groups)
@@ -97,8 +103,7 @@ class Simulator {
           schedule.exposed_ns[task];
     }
     for (const auto& layer : result_.layers) AddLoad(layer.load, result_.load);
-    result_.warnings = cluster_ ? ExtrapolationWarnings(*cluster_, uses_)
-                                : astra_sim_->warnings;
+    if (astra_sim_) result_.warnings = astra_sim_->warnings;
     return std::move(result_);
   }
 
@@ -153,7 +158,7 @@ class Simulator {
     return &prices_[entry->second];
   }
 
-  absl::StatusOr<Price> PriceUse(const CollectiveUse& use) const {
+  absl::StatusOr<Price> PriceUse(const DistinctUse& use) const {
     if (astra_sim_) {
       return PriceAsAstraSim(*astra_sim_, use.collective, use.span,
                              static_cast<int64_t>(use.bytes));
@@ -175,7 +180,7 @@ class Simulator {
 
   // Each distinct collective is priced once.
   base::HashMap<std::tuple<Collective, DimSet, int64_t>, size_t> use_index_;
-  std::vector<CollectiveUse> uses_;
+  std::vector<DistinctUse> uses_;
   std::vector<Price> prices_;
   base::HashMap<std::string_view, size_t> layer_index_;
 
