@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -45,6 +47,9 @@ class PhaseTimer {
 
   // A device sends to `window` others at a time.
   ChunkPhase Direct(int64_t bytes, int window) {
+    if (step_ == Collective::kAllReduce && link_.topology == Topology::kRing) {
+      return StaggeredAllReduce(Piece(bytes));
+    }
     const double others = ways_ - 1;
     const int farthest = std::clamp(link_.size / 2 / stride_, 1, ways_ - 1);
     Send(passes() * std::ceil(others / window), passes() * others, Piece(bytes),
@@ -86,25 +91,58 @@ class PhaseTimer {
     return std::min(distance * stride_, link_.size - distance * stride_);
   }
 
-  void Send(double rounds, double messages, int64_t bytes, int hops) {
+  double endpoint_ns() const {
+    return static_cast<double>(machine_.endpoint_delay_ns);
+  }
+
+  double TransitNs(int64_t bytes, int hops) const {
     const auto size = static_cast<double>(bytes);
     const double bytes_per_ns = link_.bandwidth * (1 << 30) / 1e9;
     const double wire = hops * link_.latency_ns + size / bytes_per_ns +
                         2 * link_.nic_latency_ns + link_.router_latency_ns;
     const double memory =
         link_.hbm_scale * (link_.hbm_latency_ns + size / link_.hbm_bandwidth);
-    phase_.ns += rounds * (std::floor(std::max(wire, memory)) +
-                           static_cast<double>(machine_.endpoint_delay_ns));
-    phase_.sent_bytes += messages * size;
+    return std::floor(std::max(wire, memory));
   }
 
-  // Two reads and a write, if the phase reduces at all.
+  // Two reads and a write.
+  double ReductionNs(int64_t bytes) const {
+    return 3 * std::floor(static_cast<double>(bytes) /
+                          (machine_.memory_bandwidth * 1e9) * 1e9);
+  }
+
+  void Send(double rounds, double messages, int64_t bytes, int hops) {
+    phase_.ns += rounds * (TransitNs(bytes, hops) + endpoint_ns());
+    phase_.sent_bytes += messages * static_cast<double>(bytes);
+  }
+
   void Reduce(double rounds, int64_t bytes) {
-    if (step_ == Collective::kAllGather || step_ == Collective::kAllToAll)
-      return;
-    phase_.ns += rounds * 3 *
-                 std::floor(static_cast<double>(bytes) /
-                            (machine_.memory_bandwidth * 1e9) * 1e9);
+    if (step_ == Collective::kReduceScatter ||
+        step_ == Collective::kAllReduce) {
+      phase_.ns += rounds * ReductionNs(bytes);
+    }
+  }
+
+  // On a ring, pieces arrive nearest first. The k-th to be reduced lets a
+  // result go to the k-th neighbour, but none goes until one is reduced after
+  // all have arrived.
+  ChunkPhase StaggeredAllReduce(int64_t piece) {
+    std::vector<double> transits;
+    for (int distance = 1; distance < ways_; ++distance) {
+      transits.push_back(TransitNs(piece, Hops(distance)));
+    }
+    std::vector<double> reduced = transits;
+    std::ranges::sort(reduced);
+    const double all_arrived = reduced.back();
+    for (double& time : reduced) time += endpoint_ns() + ReductionNs(piece);
+    const double first_send = *std::ranges::lower_bound(reduced, all_arrived);
+    double end = 0;
+    for (size_t k = 0; k < transits.size(); ++k) {
+      end = std::max(end, std::max(reduced[k], first_send) + transits[k]);
+    }
+    phase_.ns += end + endpoint_ns();
+    phase_.sent_bytes = 2 * (ways_ - 1) * static_cast<double>(piece);
+    return phase_;
   }
 
   const AstraSim& machine_;
