@@ -58,8 +58,8 @@ Graph BannedGraph(const Example& example) {
 std::optional<Graph> NormalGraph(const Example& example) {
   const Graph graph = BannedGraph(example);
   Techniques techniques;
-  techniques.Disable(Technique::kMerge);
-  techniques.Disable(Technique::kDominance);
+  techniques.Disable("merge");
+  techniques.Disable("dominance");
   Budget budget;
   std::optional<Reduced> reduced = Reduce(Domains(graph), techniques, budget);
   if (!reduced) return std::nullopt;

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <memory>
+#include <string_view>
 
 #include "solver/graph/techniques.h"
 #include "solver/polish/exchange.h"
@@ -14,7 +15,8 @@
 namespace shardlens::solver {
 
 struct MoveRow {
-  Technique technique;
+  // Also that of its switch.
+  std::string_view name;
   // Of the work, while no move gains.
   double share;
   bool needs_time_points;
@@ -27,9 +29,9 @@ std::unique_ptr<Move> MakeMove(const Workspace& workspace) {
 }
 
 inline constexpr auto kMoves = std::to_array<MoveRow>({
-    {Technique::kFineTune, 0.15, false, MakeMove<FineTune>},
-    {Technique::kRestructure, 1, false, MakeMove<Restructure>},
-    {Technique::kExchange, 0.6, true, MakeMove<Exchange>},
+    {"fine-tune", 0.15, false, MakeMove<FineTune>},
+    {"restructure", 1, false, MakeMove<Restructure>},
+    {"exchange", 0.6, true, MakeMove<Exchange>},
 });
 
 }  // namespace shardlens::solver

@@ -11,7 +11,7 @@ namespace {
 std::vector<double> Shares(const Graph& graph, const Techniques& techniques) {
   std::vector<double> shares;
   for (const MoveRow& row : kMoves) {
-    const bool on = techniques.Has(row.technique) &&
+    const bool on = !techniques.IsDisabled(row.name) &&
                     (!row.needs_time_points || graph.time_count() > 0);
     shares.push_back(on ? row.share : 0);
   }
@@ -49,8 +49,21 @@ void Polisher::Run(int64_t ticks) {
   assert(workspace_.state.MatchesRecount());
 }
 
+void Polisher::Adopt(const Labeling& labels,
+                     const std::vector<double>& prices) {
+  const Labeling old = this->labels();
+  std::vector<Change> changes;
+  for (const NodeId node : workspace_.graph.nodes()) {
+    if (labels[node] != old[node]) changes.push_back({node, labels[node]});
+  }
+  workspace_.budget.Spend(std::ssize(old));
+  workspace_.state.Swap(changes);
+  if (!prices.empty()) workspace_.prices.Set(prices);
+  Fuse(old);
+}
+
 void Polisher::Fuse(const Labeling& other) {
-  if (workspace_.techniques.Has(Technique::kFuse)) {
+  if (workspace_.techniques.Has("fuse")) {
     fusion_.Fuse(workspace_, other);
   }
 }

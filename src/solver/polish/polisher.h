@@ -21,6 +21,9 @@ class Polisher {
 
   // Works for about `ticks`. The score never gets worse.
   void Run(int64_t ticks);
+  // Goes on from another plan, and from its prices unless there are none. Keeps
+  // the pool of trades, and whatever was better in the old plan.
+  void Adopt(const Labeling& labels, const std::vector<double>& prices);
   // Takes over whatever is better in another plan.
   void Fuse(const Labeling& other);
 

@@ -29,13 +29,13 @@ std::optional<Reduced> Reduce(Domains domains, const Techniques& techniques,
     }
     // Dominance needs the normal form, which the first round establishes.
     const bool drop_dominated =
-        reduced && progress && techniques.Has(Technique::kDominance);
+        reduced && progress && techniques.Has("dominance");
     if (drop_dominated) {
       DropDominated(domains, budget, parallel);
       if (!domains.EnforceArcConsistency(budget)) return std::nullopt;
     }
     Postsolve postsolve =
-        FindFollowers(domains, techniques.Has(Technique::kMerge), budget);
+        FindFollowers(domains, techniques.Has("merge"), budget);
     std::optional<Graph> smaller = Contract(graph, postsolve, budget, parallel);
     if (!smaller) return std::nullopt;
     progress = !reduced || ToDouble(Size(*smaller)) <

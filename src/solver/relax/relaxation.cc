@@ -8,7 +8,7 @@ namespace shardlens::solver {
 namespace {
 
 double MostTotalPrice(const Graph& graph, const Techniques& techniques) {
-  if (!techniques.Has(Technique::kPrices)) return 0;
+  if (!techniques.Has("prices")) return 0;
   return graph.overflow_cost() ? ToDouble(*graph.overflow_cost())
                                : std::numeric_limits<double>::infinity();
 }
@@ -16,8 +16,7 @@ double MostTotalPrice(const Graph& graph, const Techniques& techniques) {
 }  // namespace
 
 const Kernels& KernelsFor(const Techniques& techniques) {
-  return techniques.Has(Technique::kVectors) ? FastestKernels()
-                                             : ScalarKernels();
+  return techniques.Has("vectors") ? FastestKernels() : ScalarKernels();
 }
 
 Relaxation::Relaxation(const Domains& domains, const Duals& duals,

@@ -25,7 +25,7 @@ std::optional<Decomposition> Decompose(ForbiddenCosts forbidden, const Run& run,
   translation.reset();
   if (!reduced) return std::nullopt;
   std::vector<Part> parts =
-      Split(reduced->graph, techniques.Has(Technique::kSplit), budget);
+      Split(reduced->graph, techniques.Has("split"), budget);
   return Decomposition{std::move(*reduced), std::move(parts), exact, ban_floor};
 }
 

@@ -30,7 +30,7 @@ constexpr double kBranchingShare = 12;
 std::vector<double> Shares(bool proves, const Techniques& techniques) {
   std::vector<double> shares(PartSearch::kActivityCount);
   shares[PartSearch::kDive] = 1.5;
-  shares[PartSearch::kRedive] = techniques.Has(Technique::kRedive) ? 1 : 0;
+  shares[PartSearch::kRedive] = techniques.Has("redive") ? 1 : 0;
   shares[PartSearch::kPolish] = 0.7;
   shares[PartSearch::kTighten] = proves ? 0.5 : 0.1;
   return shares;
@@ -162,7 +162,7 @@ void PartSearch::Branch() {
 }
 
 void PartSearch::ShareOutProving() {
-  if (!assignment_.proves || !techniques_.Has(Technique::kBranch)) return;
+  if (!assignment_.proves || !techniques_.Has("branch")) return;
   int undecided = 0;
   for (const NodeId node : graph_.nodes()) {
     if (root_.promising().size(node) > 1) ++undecided;

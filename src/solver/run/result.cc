@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "shardlens/solve.h"
 #include "solver/graph/techniques.h"
+#include "solver/polish/moves.h"
 
 namespace shardlens {
 
@@ -14,7 +16,15 @@ double RelativeGap(Total cost, Total lower_bound) {
 }
 
 std::span<const std::string_view> TechniqueNames() {
-  return solver::kTechniqueNames;
+  static const std::vector<std::string_view> kNames = [] {
+    std::vector names(solver::kTechniqueNames.begin(),
+                      solver::kTechniqueNames.end());
+    for (const solver::MoveRow& move : solver::kMoves) {
+      if (std::ranges::count(names, move.name) == 0) names.push_back(move.name);
+    }
+    return names;
+  }();
+  return kNames;
 }
 
 std::string_view Name(SolveStatus status) {

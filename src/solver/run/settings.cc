@@ -37,8 +37,7 @@ absl::StatusOr<Settings> ResolveOptions(const problem::CheckedProblem& checked,
   Settings settings;
   settings.threads = options.threads > 0 ? options.threads : UsableCores();
   for (const std::string& name : options.disable) {
-    settings.techniques.Disable(static_cast<Technique>(
-        std::ranges::find(kTechniqueNames, name) - kTechniqueNames.begin()));
+    settings.techniques.Disable(name);
   }
   if (options.start) {
     SHARDLENS_ASSIGN_OR_RETURN(settings.start_violation,

@@ -13,10 +13,9 @@ namespace {
 
 using ::testing::ElementsAre;
 
-Techniques Only(std::initializer_list<Technique> moves) {
+Techniques Only(std::initializer_list<std::string_view> moves) {
   Techniques techniques;
-  for (const Technique move :
-       {Technique::kRestructure, Technique::kFineTune, Technique::kExchange}) {
+  for (const std::string_view move : {"restructure", "fine-tune", "exchange"}) {
     if (std::ranges::find(moves, move) == moves.end()) techniques.Disable(move);
   }
   return techniques;
@@ -50,12 +49,9 @@ ProblemBuilder TiedChain(int nodes) {
 }
 
 TEST(MovesTest, FineTuningChangesTwoNodesAndRestructuringMany) {
-  EXPECT_EQ(Polish(TiedChain(2), {0, 0}, Only({Technique::kFineTune})),
-            Plan(2, 1));
-  EXPECT_EQ(Polish(TiedChain(9), Plan(9), Only({Technique::kFineTune})),
-            Plan(9, 0));
-  EXPECT_EQ(Polish(TiedChain(9), Plan(9), Only({Technique::kRestructure})),
-            Plan(9, 1));
+  EXPECT_EQ(Polish(TiedChain(2), {0, 0}, Only({"fine-tune"})), Plan(2, 1));
+  EXPECT_EQ(Polish(TiedChain(9), Plan(9), Only({"fine-tune"})), Plan(9, 0));
+  EXPECT_EQ(Polish(TiedChain(9), Plan(9), Only({"restructure"})), Plan(9, 1));
 }
 
 TEST(MovesTest, TheExchangeMovesMemoryToWhereItPaysAndEndsOverflow) {
@@ -63,8 +59,8 @@ TEST(MovesTest, TheExchangeMovesMemoryToWhereItPaysAndEndsOverflow) {
   for (const int64_t saving : {500, 900, 100})
     builder.AddNode({0, 1}, {saving, 0}, {0, 10});
   builder.SetUsageLimit(10);
-  const Techniques both = Only({Technique::kFineTune, Technique::kExchange});
-  EXPECT_THAT(Polish(builder, {1, 0, 0}, Only({Technique::kFineTune}), 60),
+  const Techniques both = Only({"fine-tune", "exchange"});
+  EXPECT_THAT(Polish(builder, {1, 0, 0}, Only({"fine-tune"}), 60),
               ElementsAre(1, 0, 0));
   EXPECT_THAT(Polish(builder, {1, 0, 0}, both, 60), ElementsAre(0, 1, 0));
   EXPECT_THAT(Polish(builder, {1, 1, 1}, both), ElementsAre(0, 1, 0));
