@@ -10,7 +10,7 @@ from ._evaluate import recount
 from ._numbers import Exact
 from ._report import LazyReport
 from ._rules import Rules
-from ._scale import Cost, Scale
+from ._scale import Cost, Scale, most_ordinary
 from ._usage import Usage
 
 Status = Literal["optimal", "feasible", "infeasible", "unknown"]
@@ -104,6 +104,10 @@ def to_result(found: _native.Result, rules: Rules) -> Result:
             stop_reason = "precision"
         if not found.forbidden_terms:
             warnings += _rounding_warnings(exact_cost, found.cost, scale)
+        elif _must_pay_a_forbidden_cost(found, rules):
+            warnings.append(
+                "a forbidden cost cannot be avoided: every valid plan pays one"
+            )
     return Result(
         status=cast(Status, found.status()),
         stop_reason=stop_reason,
@@ -125,6 +129,16 @@ def to_result(found: _native.Result, rules: Rules) -> Result:
         _render=LazyReport(
             _native.report_result, problem._handle, rules.native, found, scale.unit
         ),
+    )
+
+
+def _must_pay_a_forbidden_cost(found: _native.Result, rules: Rules) -> bool:
+    """Whether the bound passes all that ordinary costs can add up to."""
+    problem = rules.problem
+    if problem._originals is None or rules.native.overbudget_cost:
+        return False
+    return problem._scale.exact(found.lower_bound) > 2 * most_ordinary(
+        problem._originals
     )
 
 

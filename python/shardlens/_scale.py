@@ -36,6 +36,11 @@ def _largest_ordinary(table: Table) -> float:
     return float(np.abs(ordinary).max(initial=0))
 
 
+def most_ordinary(tables: list[Table]) -> float:
+    """About the most that a plan can cost without a forbidden choice."""
+    return math.fsum(each_once(_largest_ordinary, tables))
+
+
 @dataclass(frozen=True)
 class Scale:
     """The solver sees each cost times 2**exponent, rounded down."""
@@ -52,7 +57,7 @@ class Scale:
     @staticmethod
     def finest(tables: list[Table]) -> "Scale":
         """The finest scale at which no ordinary plan costs too much."""
-        _, bits = math.frexp(math.fsum(each_once(_largest_ordinary, tables)))
+        _, bits = math.frexp(most_ordinary(tables))
         return Scale(min(max(_TOTAL_BITS - bits, 0), _MAX_EXPONENT), whole=False)
 
     def holding(self, cost: Fraction, bits: int) -> "Scale":
