@@ -34,7 +34,7 @@ _PUBLIC = {
     "evaluate": "evaluate",
     "solver": "solve",
     "questions": "adapter questions",
-    "cluster": "astra_sim calibrate cluster place simulate tune",
+    "cluster": "astra_sim calibrate cluster nccl_log place simulate tune",
     "planner": "operator_graph planner sharding_plan sweep",
     "report": "export report shardlens summary",
 }

@@ -1,0 +1,13 @@
+from collections.abc import Sequence
+
+_Test = tuple[str, str, int, int, Sequence[tuple[int, float, float | None]]]
+
+def read_log(
+    path: bytes, collective: str, hosts: int, host_size: int, /
+) -> list[_Test]: ...
+def calibrate(
+    cluster: str,
+    tests: Sequence[_Test],
+    steps: Sequence[tuple[str, bytes, bool, float]],
+    /,
+) -> tuple[str, str, str]: ...
