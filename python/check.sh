@@ -37,8 +37,10 @@ install_tools() {
 rm -rf "$work/dist"
 # The environment lies in the checkout, as a user's does, and must stay out.
 "$bin/python" -c "import scikit_build_core.build as b; b.build_sdist('$work/dist')"
-tar -tzf "$work"/dist/*.tar.gz | cut -d/ -f2- | grep -vx PKG-INFO |
-  xargs -d '\n' git ls-files --error-unmatch --cached --others --exclude-standard >/dev/null
+sources=$(git ls-files CMakeLists.txt README.md pyproject.toml cmake docs include \
+  python src third_party ':!python/check.sh' ':!python/tests')
+diff <(sort <<<"$sources") <(tar -tzf "$work"/dist/*.tar.gz | cut -d/ -f2- |
+  grep -vx PKG-INFO | sort)
 
 # Beside the other builds, where ccache knows the library's units.
 "$bin/pip" wheel -q --no-build-isolation --no-deps --no-index \
