@@ -9,7 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "base/status_macros.h"
-#include "io/json_number.h"
+#include "shardlens/quantity.h"
 
 namespace shardlens::cli {
 namespace {
@@ -34,14 +34,13 @@ template <typename Integer>
 absl::Status ParseWhole(const std::string& text, Integer least,
                         Integer& number) {
   constexpr Integer kMost = std::numeric_limits<Integer>::max();
-  io::JsonNumber read = io::ParseJsonNumber(text);
-  if ((read.kind != io::NumberKind::kInteger &&
-       !absl::SimpleAtoi(text, &read.value)) ||
-      read.value < least || read.value > kMost) {
+  // In a unit that nothing converts to, so that "8GiB" is no count.
+  const absl::StatusOr<int64_t> read = ParseQuantity(text, "items");
+  if (!read.ok() || *read < least || *read > kMost) {
     return Expected(absl::StrCat("a whole number from ", least, " to ", kMost),
                     text);
   }
-  number = static_cast<Integer>(read.value);
+  number = static_cast<Integer>(*read);
   return absl::OkStatus();
 }
 
@@ -145,7 +144,11 @@ Store Wholes(std::vector<int>& numbers, int least) {
 
 Store Size(std::optional<int64_t>& size) {
   return [&size](const std::string& text) {
-    return ParseWhole<int64_t>(text, 0, size.emplace());
+    const absl::StatusOr<int64_t> read = ParseQuantity(text);
+    if (!read.ok() || *read < 0)
+      return Expected("a size such as 72GiB, 80GB or 80e9", text);
+    size = *read;
+    return absl::OkStatus();
   };
 }
 
@@ -161,6 +164,11 @@ Store EachOf(Store store) {
 absl::Status Expected(const std::string& what, const std::string& text) {
   return absl::InvalidArgumentError(
       absl::StrCat("expected ", what, ", got \"", text, "\""));
+}
+
+absl::Status About(const std::string& subject, const absl::Status& status) {
+  if (status.ok()) return status;
+  return {status.code(), absl::StrCat(subject, ": ", status.message())};
 }
 
 std::vector<Argument> operator+(std::vector<Argument> arguments,

@@ -78,6 +78,9 @@ Store EachOf(Store store);
 // For a `Store` of one's own: `expected WHAT, got "TEXT"`.
 absl::Status Expected(const std::string& what, const std::string& text);
 
+// Puts "SUBJECT: " before the message of an error.
+absl::Status About(const std::string& subject, const absl::Status& status);
+
 // Adds `more` to the end of `arguments`.
 std::vector<Argument> operator+(std::vector<Argument> arguments,
                                 const std::vector<Argument>& more);

@@ -15,6 +15,9 @@ absl::Status PrintOutput(std::string_view text);
 
 void PrintNote(std::string_view text);
 
+// Prints "iopddl: warning: ...".
+void Warn(std::string_view program, std::string_view message);
+
 // Prints "iopddl: error: ..." unless `status` is OK. Returns whether it was.
 bool Check(std::string_view program, const absl::Status& status);
 

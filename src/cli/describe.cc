@@ -1,9 +1,11 @@
 #include "cli/describe.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "shardlens/quantity.h"
 
 namespace shardlens::cli {
 namespace {
@@ -12,9 +14,17 @@ std::string DecimalOrNone(std::optional<Total> total) {
   return total ? absl::StrFormat("%d", *total) : "none";
 }
 
-std::string CostBoundAndGap(Total cost, Total bound) {
-  return absl::StrFormat("cost %d  bound %d  gap %.3g%%", cost, bound,
-                         100 * RelativeGap(cost, bound));
+std::string CostBoundAndGap(Total cost, Total bound, const Units& units) {
+  return absl::StrCat("cost ", FormatQuantity(cost, units.cost), "  bound ",
+                      FormatQuantity(bound, units.cost), "  gap ",
+                      DescribeGap(cost, bound));
+}
+
+std::string PeakAndLimit(Total peak, std::optional<Total> limit,
+                         const Units& units) {
+  return absl::StrCat("peak usage ", FormatQuantity(peak, units.usage),
+                      "  limit ",
+                      limit ? FormatQuantity(*limit, units.usage) : "none");
 }
 
 const char* WhyItStopped(StopReason reason) {
@@ -42,25 +52,28 @@ const char* WhyItStopped(StopReason reason) {
 
 }  // namespace
 
-std::string DescribeProgress(const Progress& progress) {
+std::string DescribeProgress(const Progress& progress, const Units& units) {
   return progress.cost
-             ? CostBoundAndGap(*progress.cost, progress.lower_bound)
-             : absl::StrFormat("no plan yet  bound %d", progress.lower_bound);
+             ? CostBoundAndGap(*progress.cost, progress.lower_bound, units)
+             : "no plan yet  bound " +
+                   FormatQuantity(progress.lower_bound, units.cost);
 }
 
-std::string DescribeResult(const Result& result) {
+std::string DescribeResult(const Result& result, const Units& units) {
   std::string text =
       absl::StrFormat("%s: %s after %.2f s\n", std::string(Name(result.status)),
                       WhyItStopped(result.stop_reason), result.seconds);
   if (result.has_plan()) {
-    absl::StrAppendFormat(&text, "  %s\n  peak usage %d  limit %s\n",
-                          CostBoundAndGap(result.cost, result.lower_bound),
-                          result.peak_usage, DecimalOrNone(result.usage_limit));
+    absl::StrAppend(
+        &text, "  ", CostBoundAndGap(result.cost, result.lower_bound, units),
+        "\n  ", PeakAndLimit(result.peak_usage, result.usage_limit, units),
+        "\n");
   }
   return text;
 }
 
-std::string DescribeEvaluation(const Evaluation& evaluation) {
+std::string DescribeEvaluation(const Evaluation& evaluation,
+                               const Units& units) {
   std::string text;
   const auto add = [&](const char* key, std::optional<Total> value) {
     absl::StrAppend(&text, key, ": ", DecimalOrNone(value), "\n");
@@ -79,7 +92,37 @@ std::string DescribeEvaluation(const Evaluation& evaluation) {
     absl::StrAppend(
         &text, "first_forbidden_term: ", evaluation.first_forbidden_term, "\n");
   }
+  if (!units.cost.empty() || !units.usage.empty()) {
+    absl::StrAppend(
+        &text, "in_units: cost ", FormatQuantity(evaluation.cost, units.cost),
+        "  ",
+        PeakAndLimit(evaluation.peak_usage, evaluation.usage_limit, units),
+        "\n");
+  }
   return text;
+}
+
+std::string DescribeChange(Total change, const std::string& unit) {
+  if (change == 0) return "0";
+  return (change > 0 ? "+" : "") + FormatQuantity(change, unit);
+}
+
+std::string DescribeRise(Total base, Total value) {
+  if (base <= 0 || value == base || std::max(base, value) >= kForbiddenCost)
+    return "";
+  const double rise =
+      100 * static_cast<double>(value - base) / static_cast<double>(base);
+  return rise < 100 ? absl::StrFormat("%+.3g%%", rise)
+                    : absl::StrFormat("%+.0f%%", rise);
+}
+
+std::string DescribeForbidden(int64_t terms) {
+  if (terms == 0) return "";
+  return absl::StrCat("pays ", terms, " forbidden cost", terms == 1 ? "" : "s");
+}
+
+std::string DescribeGap(Total cost, Total bound) {
+  return absl::StrFormat("%.3g%%", 100 * RelativeGap(cost, bound));
 }
 
 }  // namespace shardlens::cli

@@ -11,13 +11,26 @@
 namespace shardlens::cli {
 
 // "cost 450  bound 445  gap 1.11%", without a newline.
-std::string DescribeProgress(const Progress& progress);
+std::string DescribeProgress(const Progress& progress, const Units& units);
 
 // The solver's closing lines.
-std::string DescribeResult(const Result& result);
+std::string DescribeResult(const Result& result, const Units& units);
 
 // The evaluator's `key: value` lines, without the verdict.
-std::string DescribeEvaluation(const Evaluation& evaluation);
+std::string DescribeEvaluation(const Evaluation& evaluation,
+                               const Units& units);
+
+// "+1.5 ms", "-2 GiB" or "0".
+std::string DescribeChange(Total change, const std::string& unit);
+
+// `value` against `base`, as "+1.25%"; empty if that would mean nothing.
+std::string DescribeRise(Total base, Total value);
+
+// "pays 2 forbidden costs"; empty for none.
+std::string DescribeForbidden(int64_t terms);
+
+// "1.11%".
+std::string DescribeGap(Total cost, Total bound);
 
 }  // namespace shardlens::cli
 

@@ -16,12 +16,6 @@
 namespace shardlens::cli {
 namespace {
 
-absl::Status StoreNamed(const Argument& argument, const std::string& text) {
-  absl::Status status = argument.store(text);
-  if (status.ok()) return status;
-  return {status.code(), absl::StrCat(argument.name(), ": ", status.message())};
-}
-
 absl::Status NeedsValue(const Argument& flag) {
   return absl::InvalidArgumentError(
       absl::StrCat(flag.name(), " needs a value: ", flag.label));
@@ -122,7 +116,7 @@ class Parser {
         std::ranges::count(words_, flag.name() + "=" + value) == 0) {
       return NeedsValue(flag);
     }
-    return StoreNamed(flag, value);
+    return About(flag.name(), flag.store(value));
   }
 
   absl::Status CheckLeftovers(bool flags_only) const {
@@ -148,7 +142,7 @@ class Parser {
       }
       if (!argument.positional()) continue;
       for (const std::string& word : options_[i]->results()) {
-        SHARDLENS_RETURN_IF_ERROR(StoreNamed(argument, word));
+        SHARDLENS_RETURN_IF_ERROR(About(argument.name(), argument.store(word)));
       }
     }
     return absl::OkStatus();

@@ -3,74 +3,102 @@
 #include <cmath>
 #include <utility>
 
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "base/status_macros.h"
-#include "problem/rules.h"
+#include "problem/checked_problem.h"
+#include "shardlens/names.h"
+#include "shardlens/quantity.h"
 
 namespace shardlens::cli {
 namespace {
 
-Store Choices(std::vector<Choice>& choices) {
-  return [&choices](const std::string& text) {
-    const std::pair<std::string, std::string> parts =
-        absl::StrSplit(text, absl::MaxSplits('=', 1));
-    Choice& choice = choices.emplace_back();
-    if (!Whole(choice.node)(parts.first).ok() ||
-        !Whole(choice.strategy)(parts.second).ok()) {
-      return Expected("NODE=STRATEGY, two indices counted from 0", text);
+Store ChoiceTexts(std::vector<std::string>& texts) {
+  return [&texts](const std::string& text) {
+    if (text.find('=') == std::string::npos) {
+      return Expected("NODE=STRATEGY, by name or by index from 0", text);
     }
+    // Indices may be padded or signed, as printf and wc write them.
+    const std::pair<std::string, std::string> sides =
+        absl::StrSplit(text, absl::MaxSplits('=', 1));
+    Choice indices;
+    const bool are_indices = absl::SimpleAtoi(sides.first, &indices.node) &&
+                             absl::SimpleAtoi(sides.second, &indices.strategy);
+    texts.push_back(
+        are_indices ? absl::StrCat(indices.node, "=", indices.strategy) : text);
     return absl::OkStatus();
   };
 }
 
-absl::Status SetUsageLimit(const std::string& text, Rules& rules) {
-  rules.usage_limit_factor.reset();
-  if (Size(rules.usage_limit)(text).ok()) return absl::OkStatus();
-  rules.usage_limit.reset();
-  if (text.ends_with('x') &&
-      Number(rules.usage_limit_factor)(text.substr(0, text.size() - 1)).ok() &&
-      std::isfinite(*rules.usage_limit_factor)) {
-    return absl::OkStatus();
-  }
-  return Expected("a whole number from 0, or a multiple such as 1.2x", text);
-}
-
 }  // namespace
 
-Argument ProblemInput(std::string& path) {
-  return Input("PROBLEM", "JSON or gzipped JSON; - is standard input.", path)
-      .Required();
+absl::Status LimitText::Store(const std::string& text) {
+  text_ = text;
+  factor_.reset();
+  if (std::optional<int64_t> size; Size(size)(text).ok())
+    return absl::OkStatus();
+  if (text.ends_with('x') &&
+      Number(factor_)(text.substr(0, text.size() - 1)).ok() &&
+      std::isfinite(factor_.value())) {
+    return absl::OkStatus();
+  }
+  return Expected(
+      "a whole number from 0, a size such as 72GiB, or a multiple such as 1.2x",
+      text);
 }
 
-Argument PlanReportOutput(std::string& path) {
-  return Output("--report FILE", "Write an HTML page that explains the plan.",
-                path);
+absl::Status LimitText::Apply(const Problem& problem, Rules& rules) const {
+  rules.usage_limit.reset();
+  rules.usage_limit_factor = factor_;
+  if (factor_) return absl::OkStatus();
+  SHARDLENS_ASSIGN_OR_RETURN(rules.usage_limit,
+                             ParseQuantity(text_, problem.units().usage));
+  return absl::OkStatus();
 }
 
 std::vector<Argument> RuleFlags::Arguments() {
   return {
-      {"--pin NODE=STRATEGY", "Require this choice. Repeatable.",
-       Choices(rules_.pins)},
-      {"--forbid NODE=STRATEGY", "Ban this choice. Repeatable.",
-       Choices(rules_.forbids)},
+      {"--pin NODE=STRATEGY",
+       "Require this choice, by name or index. A pattern selects many nodes, "
+       "and a list allows several strategies: 'layers.*.wq=1,3'. Repeatable.",
+       ChoiceTexts(pins_)},
+      {"--forbid NODE=STRATEGY", "Ban this choice, likewise. Repeatable.",
+       ChoiceTexts(forbids_)},
       {"--usage-limit N|Fx",
-       "Replace the memory limit by N, or by F times the least possible peak, "
-       "as in 1.2x.",
-       [this](const std::string& text) { return SetUsageLimit(text, rules_); }},
+       "Replace the memory limit by N, such as 72GiB, or by F times the least "
+       "possible peak, as in 1.2x.",
+       [this](const std::string& text) {
+         return limit_.emplace().Store(text);
+       }},
       {"--strict", "Treat a cost of 10^18 or more as a ban instead of a price.",
-       Switch(rules_.strict)},
+       Switch(others_.strict)},
       {"--overbudget-cost C",
        "Make the limit soft: charge C for each unit by which the peak passes "
        "it.",
        [this](const std::string& text) {
-         return Whole(rules_.overbudget_cost.emplace())(text);
+         return Whole(others_.overbudget_cost.emplace())(text);
        }},
   };
 }
 
 absl::StatusOr<Rules> RuleFlags::For(const Problem& problem) const {
-  SHARDLENS_RETURN_IF_ERROR(CheckRules(problem, rules_).status());
-  return rules_;
+  Rules rules = others_;
+  for (const std::string& pin : pins_) {
+    SHARDLENS_RETURN_IF_ERROR(
+        About("--pin " + pin, AddPin(problem, pin, rules)));
+  }
+  for (const std::string& forbid : forbids_) {
+    SHARDLENS_RETURN_IF_ERROR(
+        About("--forbid " + forbid, AddForbid(problem, forbid, rules)));
+  }
+  if (limit_) {
+    SHARDLENS_RETURN_IF_ERROR(
+        About("--usage-limit", limit_->Apply(problem, rules)));
+  }
+  SHARDLENS_RETURN_IF_ERROR(
+      problem::CheckedProblem::Make(problem, rules).status());
+  return rules;
 }
 
 }  // namespace shardlens::cli

@@ -1,8 +1,9 @@
-// The arguments that name a problem and add rules to it.
+// The flags that add rules to a problem.
 
 #ifndef SHARDLENS_CLI_RULE_FLAGS_H_
 #define SHARDLENS_CLI_RULE_FLAGS_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,10 +14,20 @@
 
 namespace shardlens::cli {
 
-// The required positional PROBLEM.
-Argument ProblemInput(std::string& path);
-// --report FILE, for the page about one plan.
-Argument PlanReportOutput(std::string& path);
+// A memory limit as it was typed: 80e9, 72GiB, or 1.2x for a multiple of the
+// least possible peak.
+class LimitText {
+ public:
+  // Checks all that does not depend on the problem.
+  absl::Status Store(const std::string& text);
+
+  // Sets the limit of `rules`, in the unit of `problem`.
+  absl::Status Apply(const Problem& problem, Rules& rules) const;
+
+ private:
+  std::string text_;
+  std::optional<double> factor_;
+};
 
 // --pin, --forbid, --usage-limit, --strict and --overbudget-cost. Names and
 // units mean nothing until the problem is read, so the text waits here.
@@ -29,7 +40,10 @@ class RuleFlags {
   absl::StatusOr<Rules> For(const Problem& problem) const;
 
  private:
-  Rules rules_;
+  std::vector<std::string> pins_;
+  std::vector<std::string> forbids_;
+  std::optional<LimitText> limit_;
+  Rules others_;
 };
 
 }  // namespace shardlens::cli

@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "cli/console.h"
 #include "cli/describe.h"
+#include "cli/inputs.h"
 #include "cli/interrupt.h"
 #include "cli/program.h"
 #include "cli/run_solver.h"
@@ -55,7 +56,8 @@ Verdict Judge(const Problem& problem, const Rules& rules,
   if (!evaluation.ok()) {
     return {.fault = std::string(evaluation.status().message())};
   }
-  return {DescribeEvaluation(*evaluation), evaluation->violation};
+  return {DescribeEvaluation(*evaluation, problem.units()),
+          evaluation->violation};
 }
 
 absl::Status Print(const Verdict& verdict) {
@@ -104,7 +106,7 @@ Usage EvaluatorArguments::Describe() {
                         "A solver's output or --json summary (default: "
                         "standard input).",
                         plan_path)} +
-      rules.Arguments() + std::vector{PlanReportOutput(report_path)};
+      rules.Arguments() + std::vector{ReportOutput(report_path)};
   return {.program = kEvaluator,
           .introduction = kEvaluatorIntroduction,
           .arguments = own + RefusalsOfSolverFlags(own),
@@ -127,9 +129,11 @@ int RunEvaluator(const Words& words) {
 
   const absl::StatusOr<Problem> problem = ReadProblem(arguments.problem_path);
   if (!Check(kEvaluator, problem.status())) return kExitBadInput;
+  for (const std::string& warning : problem->warnings())
+    Warn(kEvaluator, warning);
   const absl::StatusOr<Rules> rules = arguments.rules.For(*problem);
   if (!Check(kEvaluator, rules.status())) return kExitBadInput;
-  const absl::StatusOr<Plan> plan = ReadPlan(arguments.plan_path);
+  const absl::StatusOr<Plan> plan = ReadPlanFor(*problem, arguments.plan_path);
   const Verdict verdict = Judge(*problem, *rules, plan);
   bool ok = Check(kEvaluator, Print(verdict));
   ok &= Check(kEvaluator, SaveReport(arguments.report_path, *problem, *rules,

@@ -2,17 +2,16 @@
 
 #include <chrono>
 #include <cstdlib>
-#include <filesystem>
 #include <future>
 #include <optional>
 #include <stop_token>
-#include <system_error>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "cli/console.h"
 #include "cli/describe.h"
+#include "cli/inputs.h"
 #include "cli/output_paths.h"
 #include "cli/program.h"
 #include "cli/search_flags.h"
@@ -51,9 +50,9 @@ class SolverRun {
     const absl::StatusOr<Result> result = Search();
     if (!result.ok()) return result.status();
     // The plan goes out first, and no failure holds back what follows it.
-    Print(*result);
+    Print(*result, problem_.units());
     if (!arguments_.json_path.empty()) {
-      session_.Save(arguments_.json_path, JsonSummary(*result));
+      session_.Save(arguments_.json_path, JsonSummary(problem_, *result));
     }
     SaveReport(*result);
     if (exported.valid()) session_.CheckOutput(exported.get());
@@ -71,22 +70,13 @@ class SolverRun {
     // A read may block for ever on a pipe, so a signal cannot wait for it.
     const std::stop_callback on_signal(session_.stop_token(),
                                        [this] { ExitWithoutProblem(); });
-    SHARDLENS_ASSIGN_OR_RETURN(problem_, ReadProblem(arguments_.problem_path));
+    StartFile start(arguments_.start_path);
+    SHARDLENS_RETURN_IF_ERROR(
+        start.Read(session_, /*may_be_missing=*/Continues()));
+    SHARDLENS_ASSIGN_OR_RETURN(problem_,
+                               LoadProblem(arguments_.problem_path, session_));
     SHARDLENS_ASSIGN_OR_RETURN(options_.rules, arguments_.rules.For(problem_));
-    return ReadStart();
-  }
-
-  absl::Status ReadStart() {
-    const std::string& path = arguments_.start_path;
-    if (path.empty()) return absl::OkStatus();
-    if (std::error_code error;
-        Continues() && !std::filesystem::exists(path, error)) {
-      session_.Warn(path + " does not exist yet, so the search starts afresh");
-      return absl::OkStatus();
-    }
-    SHARDLENS_ASSIGN_OR_RETURN(Plan start, ReadPlan(path));
-    // A run that found no plan left [].
-    if (!start.empty()) options_.start = std::move(start);
+    SHARDLENS_ASSIGN_OR_RETURN(options_.start, start.For(problem_));
     return absl::OkStatus();
   }
 
@@ -96,7 +86,7 @@ class SolverRun {
     result.stop_reason = StopReason::kInterrupted;
     result.explanation = "interrupted before the problem was read";
     result.seconds = session_.seconds();
-    Print(result);
+    Print(result, Units());
     // A summary that holds the start is worth more than an empty one.
     if (!Continues()) session_.Save(arguments_.json_path, JsonSummary(result));
     std::_Exit(session_.Finish(absl::OkStatus()));
@@ -128,7 +118,7 @@ class SolverRun {
 
   // Times in the result count from the start of the process.
   absl::StatusOr<Result> Search() const {
-    Options options = session_.Attach(options_);
+    Options options = session_.Attach(options_, problem_.units());
     options.time_limit = SecondsLeft();
     const double began = session_.seconds();
     absl::StatusOr<Result> result = Solve(problem_, options);
@@ -139,9 +129,9 @@ class SolverRun {
     return result;
   }
 
-  void Print(const Result& result) const {
+  void Print(const Result& result, const Units& units) const {
     session_.Print(FormatPlan(result.has_plan() ? result.plan : Plan()) + "\n");
-    if (!arguments_.quiet) PrintNote(DescribeResult(result));
+    if (!arguments_.quiet) PrintNote(DescribeResult(result, units));
     for (const std::string& warning : result.warnings) session_.Warn(warning);
     if (!result.has_plan()) {
       PrintNote(absl::StrCat(kSolver, ": no plan: ", result.explanation, "\n"));
@@ -166,15 +156,12 @@ class SolverRun {
 
 Usage SolverArguments::Describe() {
   const std::vector<Argument> files = {
-      Input("--start FILE",
-            "Begin from a plan or a --json summary. One that breaks the limit "
-            "or a rule is repaired, and one with null or -1 is completed.",
-            start_path),
+      StartInput(start_path),
       Output("--json FILE",
              "Write the status, cost, bound, plan and history as JSON.",
              json_path)
           .MayReplace("--start"),
-      PlanReportOutput(report_path),
+      ReportOutput(report_path),
       Output(
           "--export FILE",
           "Write the problem as a MIP in MPS format, then solve it as usual.",

@@ -10,7 +10,6 @@
 #include <optional>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "cli/console.h"
 #include "cli/describe.h"
 #include "cli/interrupt.h"
@@ -63,11 +62,11 @@ std::stop_token Session::stop_token() {
   return parts_->interrupts.token();
 }
 
-Options Session::Attach(Options options) {
+Options Session::Attach(Options options, const Units& units) {
   options.stop_token = stop_token();
   options.time_limit = std::max(0.0, options.time_limit - seconds());
-  options.on_progress = [this](const Progress& progress) {
-    ShowProgress(DescribeProgress(progress));
+  options.on_progress = [this, units](const Progress& progress) {
+    ShowProgress(DescribeProgress(progress, units));
   };
   return options;
 }
@@ -91,8 +90,7 @@ void Session::Print(std::string_view text) {
 
 void Session::Warn(std::string_view message) {
   parts_->CloseDisplay();
-  PrintNote(
-      absl::StrCat(parts_->program, ": warning: ", std::string(message), "\n"));
+  cli::Warn(parts_->program, message);
 }
 
 void Session::Save(const std::string& path, std::string_view contents) {

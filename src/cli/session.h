@@ -29,7 +29,7 @@ class Session {
 
   // `options` with the stop token, a display of the solver's progress, and
   // what is left of the time limit. Call it just before the search.
-  Options Attach(Options options);
+  Options Attach(Options options, const Units& units = {});
 
   // Says what long work is doing: "mesh 3 of 12". Cheap, safe on any thread,
   // and silent under --quiet or if the work ends at once.

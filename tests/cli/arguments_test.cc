@@ -113,7 +113,7 @@ TEST(ArgumentsTest, ErrorsNameWhatIsWrong) {
       {"p --seed -1", "--seed: expected"},
       {"p --work-limit -1", "--work-limit: expected"},
       {"p --pin 3", "NODE=STRATEGY"},
-      {"p --forbid 1=-1", "NODE=STRATEGY"},
+      {"p --forbid embed", "NODE=STRATEGY"},
       {"p --usage-limit 1.2", "such as 1.2x"},
       {"p --usage-limit infx", "such as 1.2x"},
       {"p --overbudget-cost 0.5", "a whole number"},

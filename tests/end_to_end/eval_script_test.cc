@@ -88,6 +88,23 @@ TEST_F(EvalScriptTest, FailsAPlanThatIsInvalidOrLate) {
               FieldsAre(1, HasSubstr("FAILED: late"), _));
 }
 
+TEST_F(EvalScriptTest, AllowsAnotherSolverItsReadingTime) {
+  WriteSolver("sleep 1.1; echo '[0, 2]'");
+  folder_.Write("large.json",
+                Contents("tiny.json") + std::string(10'000'000, ' '));
+  EXPECT_THAT(Score("--solver other large.json --seconds 0"),
+              FieldsAre(0, HasSubstr("1 of 1 valid"), _));
+}
+
+TEST_F(EvalScriptTest, ASignalEndsTheSolverToo) {
+  WriteSolver("echo $$ >pid; exec sleep 60");
+  EXPECT_THAT(
+      Sh(R"sh("$SOURCE/eval.sh" --solver other --evaluator "$EVAL" tiny.json >/dev/null &
+                    await test -s pid; kill -TERM $!; wait $!; echo $?
+                    test ! -e "/proc/$(cat pid)")sh"),
+      FieldsAre(0, "143\n", ""));
+}
+
 TEST_F(EvalScriptTest, RefusesBadUsage) {
   for (const char* words : {"--seconds soon", "--seconds", "--solver absent"}) {
     EXPECT_THAT(Score(words), FieldsAre(2, "", HasSubstr("error"))) << words;

@@ -1,0 +1,141 @@
+// shardlens curve: cost against the memory limit.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "cli/command.h"
+#include "cli/describe.h"
+#include "cli/inputs.h"
+#include "cli/rule_flags.h"
+#include "cli/search_flags.h"
+#include "cli/table.h"
+#include "cli/time_budget.h"
+#include "problem/checked_problem.h"
+#include "shardlens/quantity.h"
+#include "shardlens/questions.h"
+
+namespace shardlens::cli {
+namespace {
+
+class CurveCommand : public Command {
+ public:
+  std::vector<Argument> Arguments() override {
+    return std::vector<Argument>{
+               ProblemInput(problem_path_),
+               {"--limits A,B,C",
+                "Solve at these limits, each such as 72GiB or 1.2x.",
+                EachOf([this](const std::string& text) {
+                  return limits_.emplace_back().Store(text);
+                })},
+               {"--points N",
+                "Without --limits, spread N limits (default: 10).",
+                Whole(options_.point_count, 2)},
+               JsonOutput(json_path_),
+               ReportOutput(report_path_),
+               StartInput(start_path_)} +
+           SecondsAndSearchFlags(options_.search) + rules_.Arguments();
+  }
+
+  absl::Status Run(Session& session) override {
+    StartFile start(start_path_);
+    SHARDLENS_RETURN_IF_ERROR(start.Read(session));
+    SHARDLENS_ASSIGN_OR_RETURN(const Problem problem,
+                               LoadProblem(problem_path_, session));
+    SHARDLENS_ASSIGN_OR_RETURN(options_.search.start, start.For(problem));
+    SHARDLENS_ASSIGN_OR_RETURN(options_.search.rules, rules_.For(problem));
+    SHARDLENS_RETURN_IF_ERROR(About("--limits", ResolveLimits(problem)));
+    Attach(problem, session);
+    SHARDLENS_ASSIGN_OR_RETURN(const Curve curve,
+                               SolveCurve(problem, options_));
+    session.Print(Describe(problem.units(), curve));
+    if (!json_path_.empty())
+      session.Save(json_path_, JsonSummary(problem, curve));
+    if (!report_path_.empty())
+      session.Save(report_path_, HtmlReport(problem, curve));
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::Status ResolveLimits(const Problem& problem) {
+    for (const LimitText& text : limits_) {
+      Rules rules;
+      SHARDLENS_RETURN_IF_ERROR(text.Apply(problem, rules));
+      SHARDLENS_ASSIGN_OR_RETURN(const auto checked,
+                                 problem::CheckedProblem::Make(problem, rules));
+      const Total limit = checked.usage_limit().value();
+      if (limit > INT64_MAX)
+        return absl::InvalidArgumentError("a limit must fit 64 bits");
+      options_.limits.push_back(static_cast<int64_t>(limit));
+    }
+    return absl::OkStatus();
+  }
+
+  void Attach(const Problem& problem, Session& session) {
+    Options& search = options_.search;
+    search.stop_token = session.stop_token();
+    search.time_limit =
+        SearchSeconds(search.time_limit, session.seconds(), problem,
+                      {.writes_json = !json_path_.empty(),
+                       .writes_report = !report_path_.empty()});
+    options_.on_search = [this, &problem](std::optional<int64_t> limit) {
+      stage_ = limit ? "limit " + FormatQuantity(*limit, problem.units().usage)
+                     : "no limit";
+    };
+    search.on_progress = [this, &problem, &session](const Progress& now) {
+      session.ShowProgress(stage_ + "  " +
+                           DescribeProgress(now, problem.units()));
+    };
+  }
+
+  static std::string Describe(const Units& units, const Curve& curve) {
+    Table table(
+        {">limit", ">cost", ">above last", ">bound", ">gap", ">peak", ""});
+    const Result& last = curve.points.back();
+    for (const Result& point : curve.points) {
+      const std::string limit =
+          FormatQuantity(point.usage_limit.value(), units.usage);
+      if (!point.has_plan()) {
+        table.Add({limit, "-", "", "", "", "",
+                   absl::StrCat(std::string(Name(point.status)), ": ",
+                                point.explanation)});
+        continue;
+      }
+      table.Add({limit, FormatQuantity(point.cost, units.cost),
+                 DescribeRise(last.cost, point.cost),
+                 FormatQuantity(point.lower_bound, units.cost),
+                 DescribeGap(point.cost, point.lower_bound),
+                 FormatQuantity(point.peak_usage, units.usage),
+                 DescribeForbidden(point.forbidden_terms)});
+    }
+    if (!curve.usage_limit) return table.Text();
+    return absl::StrCat(table.Text(), "\nThe present limit is ",
+                        FormatQuantity(*curve.usage_limit, units.usage), ".\n");
+  }
+
+  std::string problem_path_;
+  std::string start_path_;
+  std::string json_path_;
+  std::string report_path_;
+  std::vector<LimitText> limits_;
+  CurveOptions options_;
+  RuleFlags rules_;
+  // The limit of the search that is under way.
+  std::string stage_;
+};
+
+const Registered<CurveCommand> kCurveCommand(
+    {.name = "curve",
+     .summary = "Show the least cost against the memory limit.",
+     .example = "model.json --gap 0.01 --report curve.html",
+     .details =
+         "The limits run from the least possible peak to where the limit "
+         "stops binding. One time limit covers all the points, and --gap "
+         "holds for each. The problem's own limit, or --usage-limit, is only "
+         "marked."});
+
+}  // namespace
+}  // namespace shardlens::cli

@@ -1,0 +1,111 @@
+// shardlens why: what a choice would cost, and what it would change.
+
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "cli/command.h"
+#include "cli/describe.h"
+#include "cli/describe_diff.h"
+#include "cli/inputs.h"
+#include "cli/rule_flags.h"
+#include "cli/search_flags.h"
+#include "cli/time_budget.h"
+#include "shardlens/names.h"
+#include "shardlens/quantity.h"
+#include "shardlens/questions.h"
+
+namespace shardlens::cli {
+namespace {
+
+class WhyCommand : public Command {
+ public:
+  std::vector<Argument> Arguments() override {
+    return std::vector{
+               ProblemInput(problem_path_),
+               Input("PLAN", "A plan or a --json summary.", plan_path_)
+                   .Required(),
+               Argument{"NODE=STRATEGY", "The choice to try, as for --pin.",
+                        Text(choice_)}
+                   .Required(),
+               TopFlag(top_), JsonOutput(json_path_)} +
+           SecondsAndSearchFlags(options_) + rules_.Arguments();
+  }
+
+  absl::Status Run(Session& session) override {
+    SHARDLENS_ASSIGN_OR_RETURN(const Problem problem,
+                               LoadProblem(problem_path_, session));
+    SHARDLENS_ASSIGN_OR_RETURN(const Plan plan, LoadPlan(problem, plan_path_));
+    SHARDLENS_ASSIGN_OR_RETURN(const std::vector<ChoiceSet> choices,
+                               ParseChoices(problem, choice_));
+    SHARDLENS_ASSIGN_OR_RETURN(options_.rules, rules_.For(problem));
+    Options options = session.Attach(options_, problem.units());
+    options.time_limit =
+        SearchSeconds(options_.time_limit, session.seconds(), problem,
+                      {.writes_json = !json_path_.empty()});
+    SHARDLENS_ASSIGN_OR_RETURN(const WhyAnswer answer,
+                               Why(problem, plan, choices, options));
+    session.Print(Describe(problem, answer));
+    for (const std::string& warning : answer.adapted.warnings)
+      session.Warn(warning);
+    session.Save(json_path_, JsonSummary(problem, answer));
+    return absl::OkStatus();
+  }
+
+ private:
+  std::string Describe(const Problem& problem, const WhyAnswer& answer) const {
+    std::vector<NamedEvaluation> plans = {
+        {"as given", answer.diff.before},
+        {"with the choice alone", answer.unadapted}};
+    if (!answer.adapted.has_plan()) {
+      return absl::StrCat(answer.adapted.status == SolveStatus::kInfeasible
+                              ? "No valid plan has "
+                              : "No plan was found with ",
+                          choice_, ": ", answer.adapted.explanation, "\n\n",
+                          DescribePlans(problem.units(), plans));
+    }
+    plans.push_back({"with the rest adapted", answer.diff.after});
+    return absl::StrCat(Verdict(problem.units().cost, answer), "\n",
+                        DescribePlans(problem.units(), plans), "\n",
+                        DescribeChanges(problem, answer.diff.changes, top_));
+  }
+
+  std::string Verdict(const std::string& unit, const WhyAnswer& answer) const {
+    const Result& adapted = answer.adapted;
+    const Total given = answer.diff.before.cost;
+    std::string text = absl::StrCat(choice_, " changes the cost by ",
+                                    DescribeChange(adapted.cost - given, unit));
+    if (adapted.status == SolveStatus::kOptimal) {
+      text += ", and no plan with it does better.\n";
+    } else {
+      absl::StrAppend(&text, ". A longer search could lower that to ",
+                      DescribeChange(adapted.lower_bound - given, unit),
+                      " at best.\n");
+    }
+    if (answer.unrelated_saving > 0) {
+      absl::StrAppend(&text, "That includes a saving of ",
+                      FormatQuantity(answer.unrelated_saving, unit),
+                      " that the given plan could make without it.\n");
+    }
+    return text;
+  }
+
+  std::string problem_path_;
+  std::string plan_path_;
+  std::string choice_;
+  std::string json_path_;
+  int top_ = kDefaultChangesShown;
+  Options options_;
+  RuleFlags rules_;
+};
+
+const Registered<WhyCommand> kWhyCommand(
+    {.name = "why",
+     .summary = "Say what a choice would cost once the rest of a plan has "
+                "adapted to it, and what else has to change.",
+     .example = "model.json plan.json embed=rows --gap 0.001",
+     .details = "Give it the rules under which the plan was made."});
+
+}  // namespace
+}  // namespace shardlens::cli
