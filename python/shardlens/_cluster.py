@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ._files import Path, _encode
+from ._files import Path, _encode, naming
 from ._native import cluster as _native
 
 __all__ = ["Cluster", "Device", "Tier", "read_cluster"]
@@ -89,7 +89,8 @@ class Cluster:
 
     def save(self, path: Path) -> None:
         """Replaces `path` atomically with a cluster file."""
-        _native.write(self.to_json(), _encode(path))
+        with naming(path):
+            _native.write(self.to_json(), _encode(path))
 
     def resize(self, devices: int) -> "Cluster":
         """The same machine with more or fewer of the outermost tier's units."""
@@ -127,7 +128,8 @@ def read_cluster(source: Path, hosts: int | None = None) -> Cluster:
     """
     if hosts is not None:
         return Cluster.from_json(_native.preset(os.fspath(source), hosts))
-    return Cluster.from_json(_native.read(_encode(source)))
+    with naming(source):
+        return Cluster.from_json(_native.read(_encode(source)))
 
 
 def as_cluster(cluster: Cluster | Path) -> Cluster:

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 from ._cluster import Cluster, as_cluster
-from ._files import Path, _encode
+from ._files import Path, _encode, naming
 from ._native import simulate as _native
 
 __all__ = ["Simulation", "simulate"]
@@ -55,11 +55,13 @@ class Simulation(Load):
 
     def write_trace(self, path: Path) -> None:
         """Writes a timeline that Perfetto opens."""
-        self._step.write_trace(_encode(path))
+        with naming(path):
+            self._step.write_trace(_encode(path))
 
     def write_report(self, path: Path) -> None:
         """Writes a page that draws the timeline."""
-        self._step.write_report(_encode(path))
+        with naming(path):
+            self._step.write_report(_encode(path))
 
     def write_chakra(self, prefix: Path) -> int:
         """Writes ASTRA-sim's inputs, and returns the `total_ns` of those files."""

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <queue>
 #include <tuple>
@@ -44,8 +43,9 @@ std::vector<std::pair<int, Collective>> ChunkRoute(const AstraSim& machine,
 void RunChunks(const std::vector<ChunkPhase>& phases, int64_t chunks, int slots,
                Price& price) {
   struct Queue {
-    // The phase that each waiting chunk is to run.
-    std::deque<size_t> waiting;
+    // The phase of each chunk that has come, and how many have been served.
+    std::vector<size_t> arrivals;
+    size_t served = 0;
     int running = 0;
     double busy_until = 0;
   };
@@ -56,9 +56,9 @@ void RunChunks(const std::vector<ChunkPhase>& phases, int64_t chunks, int slots,
   int64_t started = 0;
   const auto fill_slots = [&](int dim) {
     Queue& queue = queues[dim];
-    for (; queue.running < slots && !queue.waiting.empty(); ++queue.running) {
-      const size_t phase = queue.waiting.front();
-      queue.waiting.pop_front();
+    for (; queue.running < slots && queue.served < queue.arrivals.size();
+         ++queue.running) {
+      const size_t phase = queue.arrivals[queue.served++];
       const double end = price.ns + phases[phase].ns;
       ends.emplace(end, started++, phase);
       price.tiers[dim].busy_ns +=
@@ -67,7 +67,7 @@ void RunChunks(const std::vector<ChunkPhase>& phases, int64_t chunks, int slots,
     }
   };
 
-  queues[phases[0].dim].waiting.assign(chunks, 0);
+  queues[phases[0].dim].arrivals.assign(chunks, 0);
   fill_slots(phases[0].dim);
   while (!ends.empty()) {
     const auto [time, order, phase] = ends.top();
@@ -76,7 +76,7 @@ void RunChunks(const std::vector<ChunkPhase>& phases, int64_t chunks, int slots,
     --queues[phases[phase].dim].running;
     fill_slots(phases[phase].dim);
     if (phase + 1 < phases.size()) {
-      queues[phases[phase + 1].dim].waiting.push_back(phase + 1);
+      queues[phases[phase + 1].dim].arrivals.push_back(phase + 1);
       fill_slots(phases[phase + 1].dim);
     }
   }

@@ -31,6 +31,9 @@ namespace {
 // So much of each is exact in floating point, and leaves room in 64 bits.
 constexpr int64_t kMaxCollectiveBytes = int64_t{1} << 53;
 constexpr double kMaxSerialNs = 1e18;
+// Real steps repeat a few sizes. Keeping every one of a million would be slower
+// than pricing them.
+constexpr size_t kMostPricesKept = 4096;
 
 absl::Status CheckTask(const Task& task, size_t tasks) {
   const auto refuse = [](const auto&... parts) {
@@ -63,13 +66,6 @@ void AddLoad(const Load& part, Load& sum) {
     sum.tiers[tier].busy_ns += part.tiers[tier].busy_ns;
   }
 }
-
-struct DistinctUse {
-  Collective collective;
-  Span span;
-  double bytes;
-  double count;
-};
 
 class Simulator {
  public:
@@ -144,27 +140,23 @@ class Simulator {
   // Valid until the next call.
   absl::StatusOr<const Price*> PriceOf(const Task& task) {
     SHARDLENS_ASSIGN_OR_RETURN(const DimSet dims, groups_.Select(task.dims));
-    const auto [entry, added] = use_index_.try_emplace(
-        {*task.collective, dims, task.bytes}, prices_.size());
+    Span& span = spans_[dims];
+    if (span.ways.empty()) span = groups_.SpanOf(dims);
+    if (prices_.size() == kMostPricesKept) prices_.clear();
+    const auto [entry, added] =
+        prices_.try_emplace({*task.collective, dims, task.bytes});
     if (added) {
-      uses_.push_back({.collective = *task.collective,
-                       .span = groups_.SpanOf(dims),
-                       .bytes = static_cast<double>(task.bytes),
-                       .count = 0});
-      SHARDLENS_ASSIGN_OR_RETURN(prices_.emplace_back(),
-                                 PriceUse(uses_.back()));
+      SHARDLENS_ASSIGN_OR_RETURN(entry->second, NewPrice(task, span));
     }
-    ++uses_[entry->second].count;
-    return &prices_[entry->second];
+    return &entry->second;
   }
 
-  absl::StatusOr<Price> PriceUse(const DistinctUse& use) const {
+  absl::StatusOr<Price> NewPrice(const Task& task, const Span& span) const {
     if (astra_sim_) {
-      return PriceAsAstraSim(*astra_sim_, use.collective, use.span,
-                             static_cast<int64_t>(use.bytes));
+      return PriceAsAstraSim(*astra_sim_, *task.collective, span, task.bytes);
     }
-    const CollectiveCost cost =
-        PriceCollective(*cluster_, use.collective, use.span, use.bytes);
+    const CollectiveCost cost = PriceCollective(
+        *cluster_, *task.collective, span, static_cast<double>(task.bytes));
     Price price{.ns = cost.seconds * 1e9};
     for (const TierCost& tier : cost.tiers) {
       price.tiers.push_back({tier.bytes, tier.seconds * 1e9});
@@ -178,10 +170,8 @@ class Simulator {
   const AstraSim* astra_sim_;
   Groups groups_;
 
-  // Each distinct collective is priced once.
-  base::HashMap<std::tuple<Collective, DimSet, int64_t>, size_t> use_index_;
-  std::vector<DistinctUse> uses_;
-  std::vector<Price> prices_;
+  base::HashMap<DimSet, Span> spans_;
+  base::HashMap<std::tuple<Collective, DimSet, int64_t>, Price> prices_;
   base::HashMap<std::string_view, size_t> layer_index_;
 
   // For each task so far.

@@ -14,8 +14,8 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "base/hash_map.h"
 #include "cluster/names.h"
+#include "cluster/simulate/name_index.h"
 #include "cluster/simulate/task_file.h"
 #include "io/byte_source.h"
 #include "io/json_scanner.h"
@@ -34,7 +34,10 @@ constexpr std::array<std::string_view, 8> kTaskKeys = {
 // Like the scanner's, its functions return false on an error.
 class TaskReader {
  public:
-  explicit TaskReader(io::ByteSource& source) : scanner_(source) {}
+  TaskReader(io::ByteSource& source, size_t most_tasks)
+      : scanner_(source), names_(file_.list.tasks, most_tasks) {
+    file_.list.tasks.reserve(most_tasks);
+  }
 
   absl::StatusOr<TaskFile> Read() && {
     const bool read = scanner_.Peek() == '['
@@ -102,7 +105,7 @@ class TaskReader {
                                           problem::Quoted(kTaskKeys[key])));
       }
     }
-    return !given[kName] || index_of_.try_emplace(task.name, index).second ||
+    return !given[kName] || names_.Add(index) ||
            scanner_.Fail("a second task is named " +
                          problem::Quoted(task.name));
   }
@@ -110,7 +113,9 @@ class TaskReader {
   bool ReadField(TaskKey key, int index, Task& task) {
     switch (key) {
       case kName:
-        return ReadLabel(task.name);
+        if (!ReadLabel(task.name)) return false;
+        names_.Prefetch(task.name);
+        return true;
       case kKind:
         return ReadKind(task);
       case kDeps:
@@ -170,11 +175,11 @@ class TaskReader {
 
   bool ReadDep(int index, Task& task) {
     if (!ReadLabel(word_)) return false;
-    const auto found = index_of_.find(word_);
-    if (found == index_of_.end()) {
+    const int dep = names_.Find(word_);
+    if (dep == TaskNameIndex::kAbsent) {
       later_names_.push_back({index, task.deps.size(), word_});
     }
-    task.deps.push_back(found == index_of_.end() ? -1 : found->second);
+    task.deps.push_back(dep);
     return true;
   }
 
@@ -200,13 +205,13 @@ class TaskReader {
   absl::Status ResolveLaterNames() {
     std::vector<Task>& tasks = file_.list.tasks;
     for (const auto& [task, position, name] : later_names_) {
-      const auto found = index_of_.find(name);
-      if (found == index_of_.end()) {
+      const int dep = names_.Find(name);
+      if (dep == TaskNameIndex::kAbsent) {
         return absl::InvalidArgumentError(
             absl::StrCat(TaskLabel(tasks, task), ": unknown dependency ",
                          problem::Quoted(name), "; no task has that name"));
       }
-      tasks[task].deps[position] = found->second;
+      tasks[task].deps[position] = dep;
     }
     return absl::OkStatus();
   }
@@ -214,7 +219,7 @@ class TaskReader {
   io::JsonScanner scanner_;
   TaskFile file_;
   bool has_tasks_ = false;
-  base::HashMap<std::string, int> index_of_;
+  TaskNameIndex names_;
   std::vector<LaterName> later_names_;
   // The last unknown key, which every task tends to have.
   std::string harmless_key_;
@@ -225,7 +230,9 @@ class TaskReader {
 
 absl::StatusOr<TaskFile> ParseTaskFile(std::string_view text) {
   const std::unique_ptr<io::ByteSource> source = io::OpenMemory(text);
-  return TaskReader(*source).Read();
+  const size_t most_tasks =
+      std::min<size_t>(std::ranges::count(text, '{'), kMaxTasks);
+  return TaskReader(*source, most_tasks).Read();
 }
 
 }  // namespace shardlens::cluster
