@@ -127,6 +127,16 @@ TEST(Simulate, WithAMeshDimsAreItsAxes) {
   EXPECT_THAT(ErrorOf(Simulate(list, TwoByTwo())), HasSubstr("has 32 devices"));
 }
 
+TEST(Simulate, WarnsOfSizesFarFromTheMeasured) {
+  Cluster cluster = TwoByTwo();
+  cluster.corrections = {
+      {Collective::kAllReduce, {1, 2}, {{1e3, 2}}, 1e3, 1e4}};
+  const Simulation near = Simulate({{Reduction(5000)}}, cluster).value();
+  EXPECT_EQ(near.total_ns, 10'000);
+  EXPECT_TRUE(near.warnings.empty());
+  EXPECT_EQ(Simulate({{Reduction(1 << 30)}}, cluster)->warnings.size(), 1);
+}
+
 TEST(Simulate, ErrorsNameTheTask) {
   const auto error = [](const std::vector<Task>& tasks) {
     return ErrorOf(Simulate({tasks}, TwoByTwo()));

@@ -22,6 +22,7 @@
 #include "cluster/simulate/schedule.h"
 #include "cluster/simulate/task_file.h"
 #include "shardlens/astra_sim.h"
+#include "shardlens/calibrate.h"
 #include "shardlens/cluster.h"
 
 namespace shardlens {
@@ -99,7 +100,8 @@ class Simulator {
           schedule.exposed_ns[task];
     }
     for (const auto& layer : result_.layers) AddLoad(layer.load, result_.load);
-    if (astra_sim_) result_.warnings = astra_sim_->warnings;
+    result_.warnings = cluster_ ? ExtrapolationWarnings(*cluster_, uses_)
+                                : astra_sim_->warnings;
     return std::move(result_);
   }
 
@@ -142,6 +144,10 @@ class Simulator {
     SHARDLENS_ASSIGN_OR_RETURN(const DimSet dims, groups_.Select(task.dims));
     Span& span = spans_[dims];
     if (span.ways.empty()) span = groups_.SpanOf(dims);
+    if (cluster_ && !cluster_->corrections.empty()) {
+      uses_.push_back(
+          {*task.collective, span, static_cast<double>(task.bytes)});
+    }
     if (prices_.size() == kMostPricesKept) prices_.clear();
     const auto [entry, added] =
         prices_.try_emplace({*task.collective, dims, task.bytes});
@@ -172,6 +178,8 @@ class Simulator {
 
   base::HashMap<DimSet, Span> spans_;
   base::HashMap<std::tuple<Collective, DimSet, int64_t>, Price> prices_;
+  // Only for a calibrated cluster.
+  std::vector<CollectiveUse> uses_;
   base::HashMap<std::string_view, size_t> layer_index_;
 
   // For each task so far.
