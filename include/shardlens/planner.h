@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -51,6 +52,9 @@ struct Planning {
 absl::StatusOr<Planning> PlanSharding(const OperatorGraph& graph,
                                       const Cluster& cluster, const Mesh& mesh,
                                       const PlanOptions& options = {});
+
+// One self-contained HTML page. Its memory chart is that of `planning.result`.
+std::string PlanningReport(const Planning& planning);
 
 // What no plan on this mesh can get under. Much quicker than planning.
 struct PlanBounds {

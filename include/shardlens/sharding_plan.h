@@ -26,6 +26,9 @@ struct Mesh {
   std::vector<std::string> names = {};
 };
 
+// "4x8", or with names "data=4,model=8".
+absl::StatusOr<Mesh> ParseMesh(std::string_view text);
+
 // How a value lies on a mesh. Along an axis that is not named, it is repeated.
 struct Sharding {
   // For each dimension, the axes that split it, major first.
@@ -36,7 +39,7 @@ struct Sharding {
   auto operator<=>(const Sharding&) const = default;
 };
 
-// "[data, -, (x, y)]", with "+z" for a partial axis.
+// "[data - x*y]" has three dimensions; "+z" after it is a partial axis.
 std::string FormatSharding(const Sharding& sharding, const Mesh& mesh);
 
 // Takes `axes` from the minor end of one dimension, or from the partial axes,
@@ -137,6 +140,8 @@ struct ShardingPlan {
   std::string graph_fingerprint;
   Mesh mesh;
   int64_t memory_limit = 0;
+  // The `Device::efficiency` by which its computations were priced.
+  double efficiency = 1;
 
   StepCost cost;
   // No plan that the planner could make has a smaller `cost.step_ns`.

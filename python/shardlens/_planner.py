@@ -1,1 +1,208 @@
-__all__: list[str] = []
+"""Operator graphs and sharding plans, which need no JAX. See docs/planner.md."""
+
+import functools
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from . import _native, _numbers, _options
+from ._cluster import Cluster, as_cluster
+from ._files import Path, _encode, naming
+from ._native import planner as _planner
+
+__all__ = [
+    "NothingFits",
+    "OperatorGraph",
+    "ShardingPlan",
+    "plan_sharding",
+    "read_graph",
+    "read_sharding_plan",
+]
+
+#: (4, 8), "4x8" or {"data": 4, "model": 8}.
+MeshLike = Sequence[int] | str | Mapping[str, int]
+
+
+class NothingFits(ValueError):
+    """No plan fits in memory. The message says how much is needed, and by what."""
+
+
+class OperatorGraph:
+    """A step of a model, as `shardlens.jax.trace` or `read_graph` gives it."""
+
+    def __init__(self, handle: _planner.Graph) -> None:
+        self._handle = handle
+
+    @classmethod
+    def from_json(cls, text: str) -> "OperatorGraph":
+        return cls(_planner.Graph.parse(text))
+
+    def to_json(self) -> str:
+        return self._handle.to_json()
+
+    def save(self, path: Path) -> None:
+        """Replaces `path` atomically."""
+        with naming(path):
+            self._handle.write(_encode(path))
+
+    @property
+    def fingerprint(self) -> str:
+        """Differs between graphs that differ in more than their names."""
+        return self._handle.fingerprint()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return OperatorGraph.from_json, (self.to_json(),)
+
+
+class ShardingPlan:
+    """How a graph runs on a mesh. Times are modelled; bytes are one device's.
+
+    Attributes:
+        mesh: The mesh's shape; `axis_names` is empty if its axes have no names.
+        step_ns: `compute_ns` plus `communication_ns`, since nothing overlaps.
+        simulated_ns: The time with overlap, or None if the step is too long.
+        tier_bytes: What a device sends over each tier of the cluster.
+        peak_bytes: An estimate, which is at most `memory_limit`.
+        gap: The share of `step_ns` that lies above `lower_bound_ns`.
+        baselines: Data parallelism and FSDP by name, with such figures and "fits".
+        layouts: Each input's sharding by name: for each dimension, the axes (as
+            indices) that split it, major first.
+        input_bytes: What a device holds of each input, by name.
+    """
+
+    def __init__(self, handle: _planner.Plan) -> None:
+        self._handle = handle
+        summary = json.loads(handle.summary_json())
+        self.mesh: tuple[int, ...] = tuple(summary["mesh"])
+        self.axis_names: tuple[str, ...] = tuple(summary["axis_names"])
+        self.step_ns: int = summary["step_ns"]
+        self.compute_ns: int = summary["compute_ns"]
+        self.communication_ns: int = summary["communication_ns"]
+        self.simulated_ns: int | None = summary["simulated_ns"]
+        self.tier_bytes: tuple[int, ...] = tuple(summary["tier_bytes"])
+        self.peak_bytes: int = summary["peak_bytes"]
+        self.memory_limit: int = summary["memory_limit"]
+        self.lower_bound_ns: int = summary["lower_bound_ns"]
+        self.gap: float = summary["gap"]
+        self.warnings: tuple[str, ...] = tuple(summary["warnings"])
+        self.baselines: dict[str, dict[str, Any]] = {
+            baseline["name"]: baseline for baseline in summary["baselines"]
+        }
+        self.layouts: dict[str, list[list[int]]] = {
+            value["name"]: summary["shardings"][value["sharding"]]["dimensions"]
+            for value in summary["inputs"]
+        }
+        self.input_bytes: dict[str, int] = {
+            value["name"]: value["bytes"] for value in summary["inputs"]
+        }
+
+    @classmethod
+    def from_json(cls, text: str) -> "ShardingPlan":
+        return cls(_planner.Plan.parse(text))
+
+    def to_json(self) -> str:
+        return self._handle.to_json()
+
+    def save(self, path: Path) -> None:
+        """Replaces `path` atomically."""
+        with naming(path):
+            self._handle.write(_encode(path))
+
+    def __str__(self) -> str:
+        return self._handle.describe()
+
+    def __repr__(self) -> str:
+        figures = f"step_ns={self.step_ns}, peak_bytes={self.peak_bytes}"
+        return f"ShardingPlan(mesh={self.mesh}, {figures})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ShardingPlan) and self.to_json() == other.to_json()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ShardingPlan.from_json, (self.to_json(),)
+
+
+def read_graph(path: Path) -> OperatorGraph:
+    """Reads what `OperatorGraph.save` wrote, which may since be gzipped."""
+    with naming(path):
+        return OperatorGraph(_planner.Graph.read(_encode(path)))
+
+
+def read_sharding_plan(path: Path) -> ShardingPlan:
+    """Reads what `ShardingPlan.save` or `shardlens plan --json` wrote."""
+    with naming(path):
+        return ShardingPlan(_planner.Plan.read(_encode(path)))
+
+
+def plan_sharding(
+    graph: OperatorGraph | Path,
+    cluster: Cluster | Path,
+    mesh: MeshLike,
+    *,
+    memory_limit: float | str | None = None,
+    compare: bool = True,
+    **options: Any,
+) -> ShardingPlan:
+    """Finds the quickest way to run `graph` on `mesh` within the memory limit.
+
+    Args:
+        graph: A graph, or its file.
+        cluster: A cluster, its file, or a preset such as "h100-sxm:4".
+        mesh: (4, 8), "4x8" or {"data": 4, "model": 8}. The last axis is on tier 0.
+        memory_limit: Bytes on each device, or "72GiB". By default, 90% of its memory.
+        compare: Also plans the baselines and a few rivals, and keeps the best.
+        **options: Those of `solve` that tune the search, such as `gap`. By default
+            the plan depends on neither the clock nor the number of cores.
+
+    Raises:
+        NothingFits: If no plan fits.
+        ValueError: For a mesh that does not match the cluster, and the like.
+    """
+    outcome = _planner.plan(
+        as_graph(graph)._handle,
+        as_cluster(cluster).to_json(),
+        native_mesh(mesh),
+        as_bytes(memory_limit),
+        search_options(options),
+        compare,
+    )
+    if isinstance(outcome, str):
+        raise NothingFits(outcome)
+    return ShardingPlan(outcome)
+
+
+def as_graph(graph: OperatorGraph | Path) -> OperatorGraph:
+    return graph if isinstance(graph, OperatorGraph) else read_graph(graph)
+
+
+def as_bytes(limit: float | str | None) -> int | None:
+    if isinstance(limit, str):
+        return _native.parse_quantity(limit, "bytes")
+    if limit is None:
+        return None
+    return int(min(_numbers.real(limit, "memory_limit"), 2**62))
+
+
+def search_options(options: Mapping[str, Any]) -> _native.Options:
+    """The planner's defaults, with `options` in their place."""
+    search = _planner.default_search()
+    for name, value in options.items():
+        if name not in dict(_native.OPTIONS):
+            raise TypeError(f"got an unexpected keyword argument {name!r}")
+        if value is not None:
+            _options._set(search, name, value)
+    return search
+
+
+def split_mesh(mesh: MeshLike) -> tuple[list[int], list[str]]:
+    """The mesh's shape, and its axes' names if it has any."""
+    if isinstance(mesh, str):
+        return _planner.parse_mesh(mesh)
+    names = list(map(str, mesh)) if isinstance(mesh, Mapping) else []
+    sizes = mesh.values() if isinstance(mesh, Mapping) else mesh
+    whole = functools.partial(_numbers.whole, place="mesh", bits=32)
+    return list(map(whole, sizes)), names
+
+
+def native_mesh(mesh: MeshLike) -> _planner.Mesh:
+    return _planner.Mesh(*split_mesh(mesh))

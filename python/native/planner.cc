@@ -1,0 +1,117 @@
+// Graphs and plans stay in C++, and show Python their JSON.
+
+#include "shardlens/planner.h"
+
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <cstdint>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "casters.h"
+#include "interrupt.h"
+#include "io/atomic_file.h"
+#include "submodules.h"
+
+namespace shardlens::python {
+namespace {
+
+namespace py = pybind11;
+
+void SaveText(const std::string& path, const std::string& text) {
+  CallReleased([&] { return io::WriteFileAtomically(path, text); });
+}
+
+// Gives the plan or, if nothing fits, why.
+py::object PlanOrExplain(const OperatorGraph& graph, const std::string& text,
+                         const Mesh& mesh, std::optional<int64_t> memory_limit,
+                         const Options& search, bool compare) {
+  const Cluster cluster = Unwrap(ParseCluster(text));
+  std::string explanation;
+  Planning planning = CallInterruptibly([&](const std::stop_token& stop) {
+    PlanOptions options{memory_limit, search, compare};
+    options.search.stop_token = stop;
+    absl::StatusOr<Planning> outcome =
+        PlanSharding(graph, cluster, mesh, options);
+    if (absl::IsResourceExhausted(outcome.status())) {
+      explanation = std::string(outcome.status().message());
+      outcome = Planning();
+    }
+    return outcome;
+  });
+  if (!explanation.empty()) return Text(explanation);
+  return py::cast(std::move(planning.plan));
+}
+
+void BindGraph(py::module_& module) {
+  py::class_<OperatorGraph>(module, "Graph")
+      .def_static("parse",
+                  [](const std::string& text) {
+                    return CallReleased([&] { return ParseGraph(text); });
+                  })
+      .def_static("read",
+                  [](const std::string& path) {
+                    return CallReleased([&] { return ReadGraph(path); });
+                  })
+      .def("to_json", GraphJson)
+      .def("fingerprint", GraphFingerprint)
+      .def("write", [](const OperatorGraph& graph, const std::string& path) {
+        SaveText(path, GraphJson(graph));
+      });
+}
+
+void BindShardingPlan(py::module_& module) {
+  py::class_<ShardingPlan>(module, "Plan")
+      .def_static("parse",
+                  [](const std::string& text) {
+                    return CallReleased([&] { return ParseShardingPlan(text); });
+                  })
+      .def_static("read",
+                  [](const std::string& path) {
+                    return CallReleased([&] { return ReadShardingPlan(path); });
+                  })
+      .def("to_json", ShardingPlanJson)
+      .def("summary_json",
+           [](ShardingPlan plan) {
+             plan.operations.clear();
+             plan.reshards.clear();
+             plan.steps.clear();
+             return ShardingPlanJson(plan);
+           })
+      .def("describe",
+           [](const ShardingPlan& plan) { return Text(DescribePlan(plan)); })
+      .def("check",
+           [](const ShardingPlan& plan, const OperatorGraph& graph,
+              const Mesh& mesh) { Unwrap(CheckPlanApplies(plan, graph, mesh)); })
+      .def("write", [](const ShardingPlan& plan, const std::string& path) {
+        SaveText(path, ShardingPlanJson(plan));
+      });
+}
+
+void BindPlanner(py::module_& module) {
+  py::class_<Mesh>(module, "Mesh")
+      .def(py::init<std::vector<int>, std::vector<std::string>>());
+  BindGraph(module);
+  BindShardingPlan(module);
+  module.def("parse_mesh", [](const std::string& text) {
+    const Mesh mesh = Unwrap(ParseMesh(text));
+    return std::pair(mesh.shape, mesh.names);
+  });
+  module.def("default_search", DefaultPlanSearch);
+  module.def("plan", PlanOrExplain);
+  module.def("least_peak", [](const OperatorGraph& graph,
+                              const std::string& text, const Mesh& mesh) {
+    return Unwrap(BoundPlans(graph, Unwrap(ParseCluster(text)), mesh))
+        .peak_bytes;
+  });
+}
+
+const Submodule kPlanner("planner", BindPlanner);
+
+}  // namespace
+}  // namespace shardlens::python

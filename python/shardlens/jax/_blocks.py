@@ -1,0 +1,124 @@
+"""What each device does to its own block of a value, inside a `shard_map`."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+from jax import lax
+from jax.extend.core import JaxprEqn
+from jax.sharding import PartitionSpec
+
+from ._contractions import local_groups
+from ._indexing import gather_block, scatter_block
+
+Axes = tuple[Any, ...]
+# How the partial results of a primitive combine, if not by adding.
+_EXTREMES = {"reduce_max": lax.pmax, "reduce_or": lax.pmax}
+_EXTREMES |= {"reduce_min": lax.pmin, "reduce_and": lax.pmin}
+
+
+@dataclasses.dataclass(frozen=True)
+class Layout:
+    """A partial value is held with a first dimension more, over its terms."""
+
+    dimensions: tuple[Axes, ...]
+    partial: Axes = ()
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.partial and not any(self.dimensions)
+
+    @property
+    def spec(self) -> PartitionSpec:
+        entries = (self.partial,) * bool(self.partial) + self.dimensions
+        return PartitionSpec(*(axes or None for axes in entries))
+
+
+@dataclasses.dataclass(frozen=True)
+class Move:
+    axes: Axes
+    collective: str | None = None
+    from_dimension: int = -1
+    to_dimension: int = -1
+
+
+@dataclasses.dataclass(frozen=True)
+class Route:
+    start: Layout
+    moves: tuple[Move, ...]
+    end: Layout
+
+
+def on_blocks(
+    function: Callable[..., Sequence[Any]],
+    mesh: Any,
+    operands: Sequence[Layout],
+    routes: Sequence[Route],
+    primitive: str = "",
+) -> Callable[..., Any]:
+    """Applies `function` to each device's blocks, then takes each result's route."""
+
+    def body(*blocks: Any) -> list[Any]:
+        pairs = zip(blocks, operands, strict=True)
+        results = function(*(x[0] if layout.partial else x for x, layout in pairs))
+        moved = []
+        for block, route in zip(results, routes, strict=True):
+            for move in route.moves:
+                block = _move(block, move, _EXTREMES.get(primitive))
+            moved.append(block[None] if route.end.partial else block)
+        return moved
+
+    return jax.shard_map(
+        body,
+        mesh=mesh,
+        in_specs=tuple(layout.spec for layout in operands),
+        out_specs=[route.end.spec for route in routes],
+        check_vma=False,
+    )
+
+
+def bind_to_blocks(
+    equation: JaxprEqn, layout: Layout, partial: Axes, *blocks: Any
+) -> Sequence[Any]:
+    """`layout` is that of the first operand, and `partial` the axes reduced over."""
+    name, params = equation.primitive.name, dict(equation.params)
+    if name == "gather" or name.startswith("scatter"):
+        corner = [
+            lax.axis_index(axes) * size if axes else 0
+            for axes, size in zip(layout.dimensions, blocks[0].shape, strict=True)
+        ]
+        first = lax.axis_index(partial) == 0 if partial else True
+        if name == "gather":
+            return [gather_block(equation, blocks[0], blocks[1], corner, first)]
+        return [scatter_block(equation, blocks, corner, first)]
+    if name == "conv_general_dilated":
+        kernel: Any = equation.invars[1].aval
+        params.update(local_groups(params, kernel.shape, blocks[1].shape))
+    if "out_sharding" in params:
+        params["out_sharding"] = None
+    results = equation.primitive.bind(*blocks, **params)
+    return results if equation.primitive.multiple_results else [results]  # type: ignore[no-any-return]
+
+
+def _move(block: Any, move: Move, extreme: Callable[..., Any] | None) -> Any:
+    axes, source, target = move.axes, move.from_dimension, move.to_dimension
+    if move.collective == "all_gather":
+        return lax.all_gather(block, axes, axis=source, tiled=True)
+    if move.collective == "all_to_all":
+        return lax.all_to_all(block, axes, target, source, tiled=True)
+    if move.collective and extreme:
+        number = block.astype(jnp.uint8) if block.dtype == bool else block
+        block = extreme(number, axes).astype(block.dtype)
+    elif move.collective == "reduce_scatter":
+        return lax.psum_scatter(block, axes, scatter_dimension=target, tiled=True)
+    elif move.collective:
+        block = lax.psum(block, axes)
+    if target < 0:
+        return block
+    size = block.shape[target] // lax.axis_size(axes)
+    start = lax.axis_index(axes) * size
+    return lax.dynamic_slice_in_dim(
+        block, start, size, target, allow_negative_indices=False
+    )

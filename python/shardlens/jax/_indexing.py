@@ -1,0 +1,150 @@
+"""Gathers and scatters.
+
+Where an index picks single elements of a dimension, that dimension may be split:
+each device serves the indices that fall into its own block.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import jax.numpy as jnp
+import numpy as np
+from jax import lax
+from jax.extend.core import JaxprEqn
+
+from ._rule import Params, Rule, rule_for
+
+_Mode = lax.GatherScatterMode
+_SCATTERS = "scatter scatter-add scatter-sub scatter-mul scatter-min scatter-max"
+
+
+@rule_for("gather", "gather", local=True)
+def _gather(rule: Rule, params: Params) -> None:
+    numbers = params["dimension_numbers"]
+    operand, result = rule.operands[0], rule.results[0]
+    paired = dict(
+        zip(
+            numbers.start_indices_batching_dims,
+            numbers.operand_batching_dims,
+            strict=True,
+        )
+    )
+    batch = [d for d in range(len(result)) if d not in numbers.offset_dims]
+    for of_indices, dimension in enumerate(batch):
+        places = [(0, paired[of_indices])] if of_indices in paired else []
+        rule.factor(result[dimension], [(1, of_indices), *places], [(0, dimension)])
+    dropped = (*numbers.collapsed_slice_dims, *numbers.operand_batching_dims)
+    windows = [d for d in range(len(operand)) if d not in dropped]
+    for source, dimension in zip(windows, numbers.offset_dims, strict=True):
+        if result[dimension] == operand[source]:
+            rule.factor(result[dimension], [(0, source)], [(0, dimension)])
+    if params["dtypes"][0] != bool:
+        for source in numbers.collapsed_slice_dims:
+            if source in numbers.start_index_map:
+                rule.factor(operand[source], [(0, source)])
+
+
+@rule_for(f"{_SCATTERS} {_SCATTERS.replace('-', '_')}", "other", local=True)
+def _scatter(rule: Rule, params: Params) -> None:
+    numbers = params["dimension_numbers"]
+    operand, _, updates = rule.operands
+    adds = params["name"][-3:] in ("add", "sub") and params["dtypes"][0] != bool
+    paired = dict(
+        zip(
+            numbers.scatter_indices_batching_dims,
+            numbers.operand_batching_dims,
+            strict=True,
+        )
+    )
+    batch = [d for d in range(len(updates)) if d not in numbers.update_window_dims]
+    for of_indices, dimension in enumerate(batch):
+        places = [(1, of_indices), (2, dimension)]
+        if of_indices in paired:
+            target = [(0, paired[of_indices])]
+            rule.factor(updates[dimension], places + target, target)
+        elif adds:
+            rule.factor(updates[dimension], places)
+    for source, dimension in _scatter_windows(numbers, len(operand)).items():
+        if updates[dimension] == operand[source]:
+            rule.factor(operand[source], [(0, source), (2, dimension)], [(0, source)])
+    for source in numbers.inserted_window_dims:
+        if source in numbers.scatter_dims_to_operand_dims:
+            rule.factor(operand[source], [(0, source)], [(0, source)])
+
+
+def gather_block(
+    equation: JaxprEqn, block: Any, indices: Any, corner: Sequence[Any], first: Any
+) -> Any:
+    """One device's term of a gather.
+
+    Args:
+        corner: Where `block` starts in each dimension of the whole operand.
+        first: Whether this device's term is the one to hold the fill value.
+    """
+    params = dict(equation.params)
+    numbers, sizes = params["dimension_numbers"], params["slice_sizes"]
+    whole = _shape(equation, 0)
+    params["slice_sizes"] = tuple(map(min, sizes, block.shape))
+    indexed = numbers.start_index_map
+    if all(block.shape[d] == whole[d] or sizes[d] == whole[d] for d in indexed):
+        return equation.primitive.bind(block, indices, **params)
+
+    starts, inside = _clip(indices, [whole[d] - sizes[d] for d in indexed])
+    offsets = [corner[d] if sizes[d] < whole[d] else 0 for d in indexed]
+    params.update(mode=_Mode.FILL_OR_DROP, fill_value=0, unique_indices=False)
+    params.update(indices_are_sorted=False)
+    term = equation.primitive.bind(block, starts - _stack(offsets, starts), **params)
+    if equation.params["mode"] != _Mode.FILL_OR_DROP:
+        return term
+    batch = [d for d in range(term.ndim) if d not in numbers.offset_dims]
+    fill = jnp.full((), equation.params["fill_value"], term.dtype)
+    fill = jnp.where(first, fill, jnp.zeros_like(fill))
+    return jnp.where(lax.broadcast_in_dim(inside, term.shape, batch), term, fill)
+
+
+def scatter_block(
+    equation: JaxprEqn, blocks: Sequence[Any], corner: Sequence[Any], first: Any
+) -> Any:
+    """One device's block, or term, of a scatter. See `gather_block`."""
+    block, indices, updates = blocks
+    params = dict(equation.params)
+    numbers = params["dimension_numbers"]
+    whole, all_updates = _shape(equation, 0), _shape(equation, 2)
+    windows = _scatter_windows(numbers, len(whole))
+    sizes = [all_updates[windows[d]] if d in windows else 1 for d in range(len(whole))]
+    indexed = numbers.scatter_dims_to_operand_dims
+    if any(block.shape[d] < whole[d] and sizes[d] < whole[d] for d in indexed):
+        starts, inside = _clip(indices, [whole[d] - sizes[d] for d in indexed])
+        if params["mode"] != _Mode.CLIP:
+            starts = jnp.where(inside[..., None], starts, -1)
+        offsets = [corner[d] if sizes[d] < whole[d] else 0 for d in indexed]
+        indices = starts - _stack(offsets, starts)
+        params.update(mode=_Mode.FILL_OR_DROP, unique_indices=False)
+        params.update(indices_are_sorted=False)
+    block = jnp.where(first, block, jnp.zeros_like(block))
+    return equation.primitive.bind(block, indices, updates, **params)
+
+
+def _scatter_windows(numbers: Any, rank: int) -> dict[int, int]:
+    """The dimension of the updates for each of the operand's that has one."""
+    dropped = (*numbers.inserted_window_dims, *numbers.operand_batching_dims)
+    windows = [d for d in range(rank) if d not in dropped]
+    return dict(zip(windows, numbers.update_window_dims, strict=True))
+
+
+def _shape(equation: JaxprEqn, operand: int) -> tuple[int, ...]:
+    aval: Any = equation.invars[operand].aval
+    return tuple(aval.shape)
+
+
+def _clip(indices: Any, last_starts: Sequence[int]) -> tuple[Any, Any]:
+    """Signed indices within range, and which of them were so already."""
+    most = np.minimum(last_starts, jnp.iinfo(indices.dtype).max).astype(indices.dtype)
+    clipped = jnp.clip(indices, 0, lax.broadcast(most, indices.shape[:-1]))
+    signed = np.int64 if indices.dtype.itemsize == 8 else np.int32
+    return clipped.astype(signed), jnp.all(clipped == indices, axis=-1)
+
+
+def _stack(offsets: Sequence[Any], like: Any) -> Any:
+    vector = jnp.stack([jnp.asarray(offset, like.dtype) for offset in offsets])
+    return lax.broadcast(vector, like.shape[:-1])

@@ -1,0 +1,198 @@
+"""Runs a program as its plan says.
+
+Reshards, and operations with a local rule, are written out in small `shard_map`s.
+Any other operation is bound to whole arrays whose shardings are pinned, which gives
+the right numbers whatever its rule says.
+"""
+
+import collections
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import jax
+from jax import lax
+
+from ._blocks import Layout, bind_to_blocks, on_blocks
+from ._placement import Placement, Slot
+from ._program import Block, Cond, Program, Scan, While
+
+
+class Replay:
+    """The arrays of one block's values. It sees those of the blocks around it."""
+
+    def __init__(
+        self, program: Program, placement: Placement, outer: "Replay | None" = None
+    ) -> None:
+        self._program = program
+        self._placement = placement
+        self._arrays: collections.ChainMap[int, Any] = (
+            outer._arrays.new_child() if outer else collections.ChainMap()
+        )
+        self._layouts: dict[int, Layout] = outer._layouts if outer else {}
+        self._copies: dict[int, Any] = {}
+
+    def run_main(self, arguments: Sequence[Any]) -> list[Any]:
+        program = self._program
+        self._arrays.update(zip(program.inputs, arguments, strict=True))
+        self._layouts.update(zip(program.inputs, self._placement.inputs, strict=True))
+        self._run(program.main)
+        return [
+            self._array(value) if tie is None else self._operand(tie)
+            for value, tie in program.results
+        ]
+
+    def _run(self, block: Block) -> list[Any]:
+        for statement in block.statements:
+            if isinstance(statement, Scan):
+                self._scan(statement)
+            elif isinstance(statement, While):
+                self._while(statement)
+            elif isinstance(statement, Cond):
+                self._cond(statement)
+            else:
+                operation = self._program.operations[statement]
+                with jax.named_scope(operation["scope"] or operation["name"]):
+                    if operation["kind"] == "barrier":
+                        self._barrier(operation["operands"])
+                    else:
+                        self._compute(statement)
+        return list(map(self._operand, block.ties))
+
+    def _array(self, value: int, built: dict[int, Any] | None = None) -> Any:
+        program = self._program
+        if value in program.constants:
+            return program.constants[value]
+        if value not in program.rebuilt:
+            return self._arrays[value]
+        built = {} if built is None else built
+        if value not in built:
+            index = program.rebuilt[value]
+            operation = program.operations[index]
+            operands = [self._array(operand, built) for operand in operation["operands"]]
+            results = self._bind(index, operands)
+            built.update(zip(operation["results"], results, strict=True))
+        return built[value]
+
+    def _bind(self, index: int, operands: Sequence[Any]) -> Sequence[Any]:
+        equation = self._program.equations[index]
+        primitive: Any = equation.primitive
+        functions, params = primitive.get_bind_params(equation.params)
+        with equation.ctx.manager:
+            results = primitive.bind(*functions, *operands, **params)
+        return results if primitive.multiple_results else [results]  # type: ignore[no-any-return]
+
+    def _operand(self, index: int) -> Any:
+        """The first operand of a tie or an unstacking, as that wants it."""
+        value = self._program.operations[index]["operands"][0]
+        return self._read(value, self._placement.slots(index, "operand")[0], [])
+
+    def _read(self, value: int, slot: Slot, beside: Sequence[int]) -> Any:
+        if self._program.is_free(value):
+            return self._placement.pin(self._array(value), slot.layout)
+        return self._copy(value, slot.reshard, beside)
+
+    def _copy(self, value: int, index: int, beside: Sequence[int]) -> Any:
+        if index < 0:
+            return self._arrays[value]
+        if index not in self._copies:
+            reshard = self._placement.reshard(index)
+            array = self._copy(value, reshard.source, beside)
+            if reshard.again:
+                # Not merged with the first gather, nor run before it is needed.
+                others = [self._arrays[v] for v in self._held(beside) if v != value]
+                array = lax.optimization_barrier([array, *others])[0]
+                array = self._placement.pin(array, reshard.route.start)
+            self._copies[index] = self._placement.carry(array, reshard.route)
+        return self._copies[index]
+
+    def _held(self, values: Sequence[int]) -> list[int]:
+        return [v for v in dict.fromkeys(values) if not self._program.is_free(v)]
+
+    def _store(self, value: int, array: Any, layout: Layout) -> None:
+        self._arrays[value] = self._placement.pin(array, layout)
+        self._layouts[value] = layout
+
+    def _barrier(self, values: Sequence[int]) -> None:
+        held = self._held(values)
+        arrays = lax.optimization_barrier([self._arrays[value] for value in held])
+        for value, array in zip(held, arrays, strict=True):
+            self._store(value, array, self._layouts[value])
+
+    def _compute(self, index: int) -> None:
+        program, placement = self._program, self._placement
+        operation = program.operations[index]
+        values, results = operation["operands"], operation["results"]
+        reads, writes = (placement.slots(index, side) for side in ("operand", "result"))
+        if not reads and not writes:
+            arrays = self._bind(index, list(map(self._array, values)))
+            self._arrays.update(zip(results, arrays, strict=True))
+            return
+        operands = [
+            self._read(value, slot, values)
+            for value, slot in zip(values, reads, strict=True)
+        ]
+        routes = list(map(placement.route_after, writes))
+        partial = writes[0].layout.partial if writes else ()
+        split = not all(slot.layout.is_whole for slot in reads + writes)
+        if partial or (split and index in program.local):
+            equation, layouts = program.equations[index], [s.layout for s in reads]
+            bind = functools.partial(bind_to_blocks, equation, layouts[0], partial)
+            run = on_blocks(bind, placement.mesh, layouts, routes, operation["name"])
+            arrays = run(*operands)
+        else:
+            copies = operation["kind"] == "copy"
+            arrays = operands if copies else self._bind(index, operands)
+            arrays = [
+                placement.carry(placement.pin(array, route.start), route)
+                for array, route in zip(arrays, routes, strict=True)
+            ]
+        self._arrays.update(zip(results, arrays, strict=True))
+        self._layouts.update(zip(results, (route.end for route in routes), strict=True))
+
+    def _define(self, index: int, arrays: Sequence[Any]) -> None:
+        """Stores the first results of a declaration or an unstacking."""
+        values = self._program.operations[index]["results"]
+        slots = self._placement.slots(index, "result")
+        for array, value, slot in zip(arrays, values, slots, strict=False):
+            self._store(value, array, slot.layout)
+
+    def _inner(self, declaration: int, carries: Sequence[Any]) -> "Replay":
+        inner = Replay(self._program, self._placement, self)
+        inner._define(declaration, carries)
+        return inner
+
+    def _scan(self, scan: Scan) -> None:
+        def trip(carries: list[Any], slices: list[Any]) -> tuple[list[Any], list[Any]]:
+            inner = self._inner(scan.declaration, carries)
+            for index, array in zip(scan.unstacks, slices, strict=True):
+                inner._define(index, [array])
+            results = inner._run(scan.body)
+            return results[: len(carries)], results[len(carries) :]
+
+        carries, stacks = lax.scan(
+            trip,
+            list(map(self._operand, scan.starts)),
+            list(map(self._operand, scan.unstacks)),
+            **{key: scan.equation.params[key] for key in ("length", "reverse", "unroll")},
+        )
+        self._define(scan.declaration, carries + stacks)
+
+    def _while(self, loop: While) -> None:
+        def test(carries: list[Any]) -> Any:
+            inner = self._inner(loop.declaration, carries)
+            inner._run(loop.test)
+            return inner._array(loop.predicate)
+
+        def trip(carries: list[Any]) -> list[Any]:
+            return self._inner(loop.declaration, carries)._run(loop.body)
+
+        starts = list(map(self._operand, loop.starts))
+        self._define(loop.declaration, lax.while_loop(test, trip, starts))
+
+    def _cond(self, cond: Cond) -> None:
+        def take(branch: Block) -> list[Any]:
+            return self._inner(cond.declaration, [])._run(branch)
+
+        branches = [functools.partial(take, branch) for branch in cond.branches]
+        self._define(cond.declaration, lax.switch(self._array(cond.index), branches))

@@ -1,0 +1,26 @@
+// What the terminal and the report both say of a plan.
+
+#ifndef SHARDLENS_PLANNER_DESCRIBE_PLAN_H_
+#define SHARDLENS_PLANNER_DESCRIBE_PLAN_H_
+
+#include <string>
+#include <vector>
+
+#include "shardlens/sharding_plan.h"
+
+namespace shardlens::planner {
+
+// The first row holds the headings.
+using TextRows = std::vector<std::vector<std::string>>;
+
+std::string Headline(const ShardingPlan& plan);
+// A column for the plan, and one for each baseline.
+TextRows CostRows(const ShardingPlan& plan);
+TextRows InputRows(const ShardingPlan& plan);
+
+// Its own name, or "axis0" and so on.
+std::string AxisName(const Mesh& mesh, int axis);
+
+}  // namespace shardlens::planner
+
+#endif  // SHARDLENS_PLANNER_DESCRIBE_PLAN_H_

@@ -1,0 +1,33 @@
+// Which operations are decided together. A map or view whose result only one
+// group reads, always in the same layout, joins that group: it takes the layout
+// that is wanted and holds no memory, as after a compiler's fusion.
+
+#ifndef SHARDLENS_PLANNER_FUSION_H_
+#define SHARDLENS_PLANNER_FUSION_H_
+
+#include <vector>
+
+#include "planner/structure.h"
+#include "shardlens/operator_graph.h"
+
+namespace shardlens::planner {
+
+struct FusedOperation {
+  // The last operation of its group, whose factors the group shares.
+  int root = 0;
+  // Of a root: its group, in order.
+  std::vector<int> members;
+  // In the root's factors, one for each operand and result.
+  std::vector<DimensionFactors> operand_factors;
+  std::vector<DimensionFactors> result_factors;
+  // It adds partial sums, so that one reduction serves all the terms.
+  bool adds_partials = false;
+};
+
+// One for each operation.
+std::vector<FusedOperation> Fuse(const OperatorGraph& graph,
+                                 const Structure& structure);
+
+}  // namespace shardlens::planner
+
+#endif  // SHARDLENS_PLANNER_FUSION_H_

@@ -1,0 +1,84 @@
+#include "planner/machine.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <set>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "shardlens/planner.h"
+
+namespace shardlens::planner {
+namespace {
+
+constexpr double kNsPerSecond = 1e9;
+
+}  // namespace
+
+int64_t Saturate(double amount) {
+  constexpr double kCap = 1e17;
+  return std::llround(amount < kCap ? amount : kCap);
+}
+
+absl::StatusOr<Machine> Machine::Create(const Cluster& cluster,
+                                        const Mesh& mesh) {
+  SHARDLENS_RETURN_IF_ERROR(CheckCluster(cluster));
+  const std::set<std::string> names(mesh.names.begin(), mesh.names.end());
+  if (!names.empty() && (mesh.names.size() != mesh.shape.size() ||
+                         names.size() != mesh.shape.size())) {
+    return absl::InvalidArgumentError(
+        "each axis of the mesh needs a name of its own");
+  }
+  absl::StatusOr<MeshMap> map = MeshMap::Create(cluster, mesh.shape);
+  if (!map.ok()) return map.status();
+  Machine machine(cluster, mesh, *std::move(map));
+  if (std::ssize(machine.axes_) > kMaxMeshAxes) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "the mesh ", FormatMeshShape(mesh.shape), " has ", machine.axes_.size(),
+        " axes, and the planner takes at most ", kMaxMeshAxes));
+  }
+  return machine;
+}
+
+Machine::Machine(const Cluster& cluster, Mesh mesh, MeshMap map)
+    : cluster_(&cluster), mesh_(std::move(mesh)), map_(std::move(map)) {
+  for (int axis = 0; axis < std::ssize(mesh_.shape); ++axis) {
+    if (mesh_.shape[axis] > 1) axes_.push_back(axis);
+  }
+}
+
+int64_t Machine::Ways(std::span<const int> axes) const {
+  int64_t ways = 1;
+  for (const int axis : axes) ways *= mesh_.shape[axis];
+  return ways;
+}
+
+int64_t Machine::Pieces(const Sharding& sharding) const {
+  int64_t pieces = 1;
+  for (const std::vector<int>& axes : sharding.dimensions) pieces *= Ways(axes);
+  return pieces;
+}
+
+CollectiveCost Machine::Price(Collective collective, std::span<const int> axes,
+                              int64_t bytes) const {
+  return PriceCollective(*cluster_, collective, SpanOf(axes),
+                         static_cast<double>(bytes));
+}
+
+int64_t Machine::CollectiveNs(Collective collective, std::span<const int> axes,
+                              int64_t bytes) const {
+  return std::max<int64_t>(
+      1, Saturate(kNsPerSecond * Price(collective, axes, bytes).seconds));
+}
+
+int64_t Machine::ComputeNs(double flops, double bytes) const {
+  return Saturate(kNsPerSecond *
+                  ComputeSeconds(cluster_->device, flops, bytes));
+}
+
+}  // namespace shardlens::planner

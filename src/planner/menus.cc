@@ -1,0 +1,165 @@
+#include "planner/menus.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <numeric>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+
+namespace shardlens::planner {
+namespace {
+
+// From this many axes on, strategies are so many that a contraction is offered
+// only those that use every axis it can, unless it is so small that leaving an
+// axis idle costs less than the latency of a few collectives.
+constexpr int kManyAxes = 3;
+constexpr int64_t kSmallContractionNs = 5'000;
+
+// Matches axes by name or, if the mesh has no names, by position.
+absl::StatusOr<std::vector<int>> MatchAxes(const std::vector<std::string>& axes,
+                                           const Mesh& mesh) {
+  std::vector<int> matches(axes.size());
+  std::iota(matches.begin(), matches.end(), 0);
+  if (mesh.names.empty() && axes.size() == mesh.shape.size()) return matches;
+  for (size_t i = 0; i < axes.size(); ++i) {
+    const auto found = std::ranges::find(mesh.names, axes[i]);
+    if (found == mesh.names.end()) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "the graph fixes shardings on a mesh with the axes ",
+          absl::StrJoin(axes, ", "), ", but the mesh ",
+          FormatMeshShape(mesh.shape), " has no axis \"", axes[i], "\""));
+    }
+    matches[i] = static_cast<int>(found - mesh.names.begin());
+  }
+  return matches;
+}
+
+void SplitOnly(int factor, Menu& menu) {
+  for (int other = 0; other < std::ssize(menu.factors); ++other) {
+    if (other != factor) menu.factors[other].fixed.emplace();
+  }
+  menu.widest = true;
+}
+
+void FollowWeights(Style style, Menu& menu) {
+  menu.widest = true;
+  if (style == Style::kDataParallel) SplitOnly(-1, menu);
+}
+
+}  // namespace
+
+Menus::Menus(const OperatorGraph& graph, const Machine& machine)
+    : graph_(&graph),
+      machine_(&machine),
+      structure_(graph),
+      fused_(Fuse(graph, structure_)) {}
+
+absl::StatusOr<Menus> Menus::Create(const OperatorGraph& graph,
+                                    const Machine& machine) {
+  absl::StatusOr<std::vector<int>> axes = MatchAxes(graph.axes, machine.mesh());
+  if (!axes.ok()) return axes.status();
+  Menus menus(graph, machine);
+  menus.axes_ = *std::move(axes);
+  for (int index = 0; index < std::ssize(graph.values); ++index) {
+    const GraphValue& value = graph.values[index];
+    for (int d = 0; d < std::ssize(value.fixed); ++d) {
+      std::vector<int> asked = value.fixed[d].value_or(std::vector<int>());
+      for (int& axis : asked) axis = menus.axes_[axis];
+      menus.any_order_ |= !std::ranges::is_sorted(asked);
+      const int64_t ways = machine.Ways(asked);
+      if (menus.structure_.values[index].producer < 0 &&
+          value.shape[d] % ways != 0) {
+        return absl::InvalidArgumentError(absl::StrCat(
+            value.name, " is fixed to be split ", ways, " ways in dimension ",
+            d, ", which does not divide its size of ", value.shape[d]));
+      }
+    }
+  }
+  return menus;
+}
+
+std::optional<std::vector<int>> Menus::FixedAxes(int value,
+                                                 int dimension) const {
+  const GraphValue& facts = graph_->values[value];
+  if (facts.fixed.empty()) return std::nullopt;
+  const std::optional<std::vector<int>>& asked = facts.fixed[dimension];
+  if (!asked) return std::nullopt;
+  std::vector<int> axes;
+  for (const int axis : *asked) {
+    axes.push_back(axes_[axis]);
+    if (machine_->mesh().shape[axes.back()] == 1 ||
+        facts.shape[dimension] % machine_->Ways(axes) != 0) {
+      axes.pop_back();
+    }
+  }
+  return axes;
+}
+
+Sharding Menus::Fixed(int value) const {
+  Sharding sharding;
+  for (int d = 0; d < std::ssize(graph_->values[value].shape); ++d) {
+    sharding.dimensions.push_back(
+        FixedAxes(value, d).value_or(std::vector<int>()));
+  }
+  return sharding;
+}
+
+Menu Menus::ForValue(int value, Style style) const {
+  const GraphValue& facts = graph_->values[value];
+  const Structure::ValueFacts& role = structure_.values[value];
+  Menu menu;
+  menu.any_order = any_order_;
+  for (int d = 0; d < std::ssize(facts.shape); ++d) {
+    menu.factors.push_back({facts.shape[d], false, FixedAxes(value, d)});
+  }
+  if (role.stacked && !menu.factors[0].fixed) menu.factors[0].fixed.emplace();
+  if (style != Style::kFree && facts.fixed.empty() && role.weight) {
+    FollowWeights(style, menu);
+  }
+  return menu;
+}
+
+bool Menus::ReadsWeights(int root) const {
+  return std::ranges::any_of(fused_[root].members, [&](int member) {
+    return std::ranges::any_of(
+        graph_->operations[member].operands,
+        [&](int value) { return structure_.values[value].weight; });
+  });
+}
+
+Menu Menus::ForGroup(int root, Style style) const {
+  const Operation& operation = graph_->operations[root];
+  Menu menu = MenuOf(operation);
+  menu.any_order = any_order_;
+  if (operation.kind == OperationKind::kCopy) {
+    const DimensionFactors& dimensions = fused_[root].result_factors[0];
+    for (int d = 0; d < std::ssize(dimensions); ++d) {
+      for (const int factor : dimensions[d]) {
+        menu.factors[factor].fixed = FixedAxes(operation.results[0], d);
+      }
+    }
+    return menu;
+  }
+  const int64_t devices = machine_->Ways(machine_->axes());
+  if (fused_[root].adds_partials) menu.factors.push_back({devices, true});
+
+  const bool contracts = operation.kind == OperationKind::kContraction;
+  const int batch_factor = structure_.operations[root].batch_factor;
+  if (style != Style::kFree && batch_factor >= 0) {
+    SplitOnly(batch_factor, menu);
+  } else if (style != Style::kFree && !contracts && ReadsWeights(root)) {
+    FollowWeights(style, menu);
+  } else if (contracts && std::ssize(machine_->axes()) >= kManyAxes) {
+    menu.widest =
+        machine_->ComputeNs(operation.flops / static_cast<double>(devices), 0) >
+        kSmallContractionNs;
+  }
+  return menu;
+}
+
+}  // namespace shardlens::planner
