@@ -1,6 +1,6 @@
 """Compares `shardlens.simulate` with a built ASTRA-sim 2.
 
-    python benchmarks/astra_sim_agreement.py ASTRA_SIM [--cases N] [--plan FILE --cluster FILE]
+    python benchmarks/astra_sim_agreement.py ASTRA_SIM [--plan FILE --cluster FILE]
 
 ASTRA_SIM is its program AstraSim_Analytical_Congestion_Unaware. Each case is
 exported as Chakra traces and run there: random collectives and random steps on
@@ -24,7 +24,9 @@ _COLLECTIVES = ("all_reduce", "all_gather", "reduce_scatter", "all_to_all")
 _MOST_DEVICES = 48
 
 
-def _run_both(program: Path, step: shardlens.Simulation, folder: Path) -> tuple[int, int]:
+def _run_both(
+    program: Path, step: shardlens.Simulation, folder: Path
+) -> tuple[int, int]:
     """The nanoseconds that we and ASTRA-sim give the exported files."""
     ours = step.write_chakra(folder / "x")
     files = {
@@ -64,7 +66,9 @@ def _write_machine(rng: random.Random, folder: Path) -> int:
         system[f"{name.replace('_', '-')}-implementation"] = [
             rng.choice(["ring", "direct"] + ["halvingDoubling"] * can) for can in halves
         ]
-    (folder / "network.yml").write_text("".join(f"{k}: {v}\n" for k, v in network.items()))
+    (folder / "network.yml").write_text(
+        "".join(f"{k}: {v}\n" for k, v in network.items())
+    )
     (folder / "system.json").write_text(json.dumps(system))
     return len(sizes)
 
@@ -73,7 +77,10 @@ def _random_step(rng: random.Random, count: int, folder: Path) -> shardlens.Simu
     dimensions = _write_machine(rng, folder)
     tasks: list[dict[str, Any]] = []
     for index in range(count):
-        task = {"name": index, "deps": rng.sample(range(index), min(index, rng.randint(0, 2)))}
+        task = {
+            "name": index,
+            "deps": rng.sample(range(index), min(index, rng.randint(0, 2))),
+        }
         if index > 0 and rng.random() < 0.5:
             task |= {"kind": "compute", "duration_ns": rng.randrange(1_000_000)}
         else:
@@ -82,14 +89,20 @@ def _random_step(rng: random.Random, count: int, folder: Path) -> shardlens.Simu
             task |= {"kind": rng.choice(_COLLECTIVES), "bytes": size, "dims": dims}
         tasks.append(task)
     rng.shuffle(tasks)
-    return shardlens.simulate(tasks, network=folder / "network.yml", system=folder / "system.json")
+    return shardlens.simulate(
+        tasks, network=folder / "network.yml", system=folder / "system.json"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Compares simulate with ASTRA-sim 2.")
     parser.add_argument("program", type=lambda text: Path(text).resolve())
-    parser.add_argument("--cases", type=int, default=400, help="collectives; a tenth as many steps")
-    parser.add_argument("--plan", help="a saved plan or task list, in place of random cases")
+    parser.add_argument(
+        "--cases", type=int, default=400, help="collectives; a tenth as many steps"
+    )
+    parser.add_argument(
+        "--plan", help="a saved plan or task list, in place of random cases"
+    )
     parser.add_argument("--cluster", help="the plan's cluster")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
@@ -97,7 +110,10 @@ def main() -> None:
         if arguments.plan:
             step = shardlens.simulate(arguments.plan, arguments.cluster)
             ours, theirs = _run_both(arguments.program, step, folder)
-            print(f"on the cluster {step.total_ns} ns, exported {ours} ns, ASTRA-sim {theirs} ns")
+            print(
+                f"ns on the cluster: {step.total_ns}, exported: {ours}, "
+                f"in ASTRA-sim: {theirs}"
+            )
             return
         for label, cases, tasks in [
             ("collectives", arguments.cases, 1),
@@ -108,7 +124,10 @@ def main() -> None:
                 step = _random_step(random.Random(f"{label} {seed}"), tasks, folder)
                 ours, theirs = _run_both(arguments.program, step, folder)
                 errors.append(abs(ours / theirs - 1))
-            print(f"{label}: {errors.count(0)} of {cases} exact, worst error {max(errors):.3%}")
+            print(
+                f"{label}: {errors.count(0)} of {cases} exact, "
+                f"worst error {max(errors):.3%}"
+            )
 
 
 if __name__ == "__main__":

@@ -21,13 +21,27 @@ def _write_tasks(path: Path, count: int) -> None:
     rng = random.Random(1)
     with path.open("w") as file:
         for index in range(count):
-            deps = [f"t{rng.randrange(max(0, index - 50), index)}" for _ in range(min(index, 2))]
-            task: dict[str, Any] = {"name": f"t{index}", "layer": index // _TASKS_PER_LAYER}
+            deps = [
+                f"t{rng.randrange(max(0, index - 50), index)}"
+                for _ in range(min(index, 2))
+            ]
+            task: dict[str, Any] = {
+                "name": f"t{index}",
+                "layer": index // _TASKS_PER_LAYER,
+            }
             if index % 2 == 0:
                 task |= {"kind": "compute", "duration_ns": rng.randrange(100_000)}
             else:
-                task |= {"kind": "all_reduce", "bytes": rng.randrange(1000) << 12, "dims": [0, 1]}
-            file.write(("," if index else '{"tasks": [') + json.dumps(task | {"deps": deps}) + "\n")
+                task |= {
+                    "kind": "all_reduce",
+                    "bytes": rng.randrange(1000) << 12,
+                    "dims": [0, 1],
+                }
+            file.write(
+                ("," if index else '{"tasks": [')
+                + json.dumps(task | {"deps": deps})
+                + "\n"
+            )
         file.write("]}")
 
 
@@ -40,7 +54,16 @@ def main() -> None:
             cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
             start = time.perf_counter()
             subprocess.check_output(
-                [program, "simulate", tasks, "--cluster", "h100:4", "--json", summary, "--quiet"]
+                [
+                    program,
+                    "simulate",
+                    tasks,
+                    "--cluster",
+                    "h100:4",
+                    "--json",
+                    summary,
+                    "--quiet",
+                ]
             )
             seconds = time.perf_counter() - start
             cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - cpu

@@ -59,6 +59,13 @@ TEST(Workload, LayersMayHaveTheirOwnPoliciesAndUpdateTimes) {
       1 + 10 + 5 + 3 + 100 + 7);
 }
 
+TEST(Workload, MayBeSavedFromASpreadsheet) {
+  EXPECT_EQ(
+      WorkloadNs("\xef\xbb\xbfMICRO\t\t\r1\t\r\r"
+                 "a\t-1\t5.0\tNONE\t0\t5\tNONE\t0\t5\tALLREDUCE\t1E+06\t0"),
+      1'000'000);
+}
+
 TEST(Workload, ErrorsNameTheLine) {
   const auto error = [](const char* from, const char* to) {
     return ErrorOf(ParseTasks(

@@ -13,6 +13,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "cluster/json_fields.h"
+#include "cluster/lines.h"
 #include "io/json_string.h"
 #include "problem/nearest.h"
 
@@ -58,7 +59,7 @@ std::string ValueJson(const std::string& value) {
 absl::StatusOr<std::string> FlatYamlToJson(const std::string& text) {
   std::vector<YamlEntry> entries;
   int number = 0;
-  for (const auto& whole_line : absl::StrSplit(text, '\n')) {
+  for (const std::string& whole_line : LinesOf(text)) {
     ++number;
     const std::string line(
         absl::StripAsciiWhitespace(whole_line.substr(0, whole_line.find('#'))));

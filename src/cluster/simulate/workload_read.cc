@@ -10,12 +10,13 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "base/status_macros.h"
+#include "cluster/lines.h"
 #include "cluster/simulate/workload.h"
+#include "io/json_number.h"
 #include "problem/nearest.h"
 #include "shardlens/cluster.h"
 #include "shardlens/simulate.h"
@@ -42,8 +43,7 @@ constexpr std::array kPassNames = {"forward", "input-gradient",
 // error, and then gives harmless values.
 class WorkloadReader {
  public:
-  explicit WorkloadReader(const std::string& text)
-      : lines_(absl::StrSplit(text, '\n')) {}
+  explicit WorkloadReader(const std::string& text) : lines_(LinesOf(text)) {}
 
   absl::StatusOr<Workload> Read() {
     if (!NextLine()) return absl::InvalidArgumentError("the file is empty");
@@ -75,7 +75,7 @@ class WorkloadReader {
     words_.clear();
     next_word_ = 0;
     while (words_.empty() && line_ < lines_.size()) {
-      words_ = absl::StrSplit(lines_[line_++], absl::ByAnyChar(" \t\r"),
+      words_ = absl::StrSplit(lines_[line_++], absl::ByAnyChar(" \t"),
                               absl::SkipEmpty());
     }
     return !words_.empty();
@@ -95,8 +95,8 @@ class WorkloadReader {
   int64_t Number(const std::string& what, int64_t min = 0,
                  int64_t max = std::numeric_limits<int64_t>::max()) {
     const std::string word = Word(what);
-    int64_t number = 0;
-    if (absl::SimpleAtoi(word, &number) && number >= min && number <= max) {
+    const auto [kind, number] = io::ParseJsonNumber(word);
+    if (kind == io::NumberKind::kInteger && number >= min && number <= max) {
       return number;
     }
     Fail(absl::StrCat("expected ", what, ", found ", problem::Quoted(word)));
