@@ -99,7 +99,7 @@ class Unroller {
       task.bytes = step.bytes;
       task.dims = step.axes;
     } else {
-      task.duration_ns = static_cast<double>(step.ns);
+      task.duration_ns = static_cast<double>(step.ns) * plan_.efficiency;
       last_computation_ = static_cast<int>(tasks_.size());
     }
     for (const int earlier : step.after) {

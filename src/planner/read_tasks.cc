@@ -37,9 +37,13 @@ absl::StatusOr<TaskList> TasksOfText(const std::string& text,
   SHARDLENS_ASSIGN_OR_RETURN(cluster::TaskFile file,
                              cluster::ParseTaskFile(text));
   if (file.format == cluster::kTasksFormat) return std::move(file.list);
-  return absl::InvalidArgumentError(
-      "expected a task list, but the file's format is " +
-      problem::Quoted(file.format));
+  if (file.format != "shardlens-plan") {
+    return absl::InvalidArgumentError(
+        "expected a task list or a plan, but the file's format is " +
+        problem::Quoted(file.format));
+  }
+  SHARDLENS_ASSIGN_OR_RETURN(const ShardingPlan plan, ParseShardingPlan(text));
+  return PlanTasks(plan);
 }
 
 }  // namespace

@@ -59,5 +59,13 @@ TEST(PlanTasks, UnrollsNestedLoops) {
   EXPECT_TRUE(absl::IsOutOfRange(PlanTasks(plan, 100).status()));
 }
 
+TEST(PlanTasks, AppliesOnlyTheNewClustersEfficiency) {
+  ShardingPlan plan{.mesh = {{2}}, .steps = {Product("a", 100, {})}};
+  plan.efficiency = 0.5;
+  Cluster cluster = DevicePair();
+  cluster.device.efficiency = 0.25;
+  EXPECT_EQ(planner::SimulatedNs(plan, cluster).value(), 200);
+}
+
 }  // namespace
 }  // namespace shardlens::plan_tasks_tests
