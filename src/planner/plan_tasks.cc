@@ -34,7 +34,7 @@ void LimitPrefetch(std::vector<Task>& tasks) {
   int awaited = kNoTask;
   for (int index = 0; index < std::ssize(tasks); ++index) {
     Task& task = tasks[index];
-    if (!task.collective) {
+    if (task.duration_ns > 0) {
       if (longest_since_gather == kNoTask ||
           task.duration_ns > tasks[longest_since_gather].duration_ns) {
         longest_since_gather = index;

@@ -42,6 +42,14 @@ TEST(PlanTasks, GathersRunOneAheadOfTheirUse) {
   EXPECT_EQ(planner::SimulatedNs(plan, DevicePair()).value(), 310);
 }
 
+TEST(PlanTasks, ASavedPlanIsReadAsTasks) {
+  ShardingPlan plan{.mesh = {{2}},
+                    .steps = {Fetch(10), Product("a", 100, {0})}};
+  plan.cost.collective_ns.resize(4);
+  EXPECT_EQ(TasksJson(ParseTasks(ShardingPlanJson(plan), DevicePair()).value()),
+            TasksJson(PlanTasks(plan).value()));
+}
+
 TEST(PlanTasks, UnrollsNestedLoops) {
   ShardingPlan plan{
       .mesh = {{2}},
