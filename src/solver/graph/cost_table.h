@@ -1,10 +1,10 @@
-// An edge's costs: exact, and as padded float rows for steering the search.
+// An edge's costs: as padded float rows for steering the search, and exactly.
 
 #ifndef SHARDLENS_SOLVER_GRAPH_COST_TABLE_H_
 #define SHARDLENS_SOLVER_GRAPH_COST_TABLE_H_
 
+#include <cstdint>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <vector>
 
@@ -18,29 +18,49 @@ inline float ToSteering(Wide cost) {
   return IsBanned(cost) ? kHuge : static_cast<float>(ToDouble(cost));
 }
 
-struct CostTable {
+// Always owned by a `CostTablePtr`.
+struct CostTable : std::enable_shared_from_this<CostTable> {
+  // The narrowest type that holds every cost of the table exactly.
+  enum class Precision : uint8_t { kFloat, kNarrow, kWide };
+  // Stands for a ban in `narrow`.
+  static constexpr int64_t kNarrowBan = INT64_MAX;
+
   CostTable(int row_count, int column_count, std::span<const Wide> row_major);
+
+  int64_t cell_count() const { return int64_t{rows} * columns; }
+  bool operator==(const CostTable& other) const {
+    return rows == other.rows && columns == other.columns &&
+           by_row == other.by_row && narrow == other.narrow &&
+           wide == other.wide;
+  }
 
   int rows;
   int columns;
+  Precision precision = Precision::kFloat;
   bool has_ban = false;
-  std::vector<Wide> cells;
+  // Whether 0 is the least cost of every row and column, but not the only one.
+  bool is_normal = false;
+  uint64_t fingerprint = 0;
   // `rows` rows of `Padded(columns)` floats, and the transpose. Padding is 0.
   Floats by_row;
   Floats by_column;
+  // Row-major. Only the one that `precision` names is filled.
+  std::vector<int64_t> narrow;
+  std::vector<Wide> wide;
 };
 
 using CostTablePtr = std::shared_ptr<const CostTable>;
 
 // Makes equal tables one: models repeat their layers, so few are distinct.
-// Safe to share between threads.
 class TablePool {
  public:
-  CostTablePtr Intern(int rows, int columns, std::span<const Wide> cells);
+  CostTablePtr Intern(CostTablePtr table);
+  CostTablePtr Intern(int rows, int columns, std::span<const Wide> cells) {
+    return Intern(std::make_shared<CostTable>(rows, columns, cells));
+  }
 
  private:
-  std::mutex mutex_;
-  base::HashMap<uint64_t, std::vector<CostTablePtr>> by_hash_;
+  base::HashMap<uint64_t, CostTablePtr> by_fingerprint_;
 };
 
 }  // namespace shardlens::solver

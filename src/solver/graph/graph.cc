@@ -25,9 +25,14 @@ Graph::Graph(GraphData data)
     : data_(std::move(data)),
       first_arc_(node_count() + 1),
       arcs_(2 * data_.edges.size()) {
-  std::ranges::stable_sort(data_.edges, {}, [](const Edge& edge) {
-    return std::pair<int, int>(std::minmax(edge.row_node, edge.column_node));
-  });
+  const auto ends = [](const Edge& edge) {
+    const auto [low, high] =
+        std::minmax<int>({edge.row_node, edge.column_node});
+    return int64_t{low} << 32 | high;
+  };
+  if (!std::ranges::is_sorted(data_.edges, {}, ends)) {
+    std::ranges::stable_sort(data_.edges, {}, ends);
+  }
   for (const Edge& edge : data_.edges) {
     ++first_arc_[edge.row_node + 1];
     ++first_arc_[edge.column_node + 1];
@@ -57,7 +62,7 @@ Graph::Graph(GraphData data)
                           .own_step = 1,
                           .other_step = table.columns,
                           .row_width = Padded(table.rows)};
-    total_cells_ += static_cast<int64_t>(table.cells.size());
+    total_cells_ += table.cell_count();
     total_slots_ += table.rows + table.columns;
   }
 }
@@ -72,7 +77,8 @@ bool Graph::IsInNormalForm() const {
   return std::ranges::none_of(data_.costs, negative) &&
          std::ranges::none_of(data_.usages, negative) &&
          std::ranges::none_of(data_.edges, [&](const Edge& edge) {
-           return std::ranges::any_of(edge.table->cells, negative);
+           return std::ranges::any_of(edge.table->by_row,
+                                      [](float cost) { return cost < 0; });
          });
 }
 

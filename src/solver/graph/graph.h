@@ -63,9 +63,19 @@ struct GraphData {
 // An edge, seen from one of its nodes.
 struct Arc {
   Wide Cost(Label own_label, Label other_label) const {
-    return table->cells[int64_t{own_label} * own_step +
-                        int64_t{other_label} * other_step];
+    if (table->precision == CostTable::Precision::kFloat) {
+      const float cost = Row(own_label)[other_label];
+      return cost == kHuge ? kBanned : static_cast<int>(cost);
+    }
+    const int64_t cell =
+        int64_t{own_label} * own_step + int64_t{other_label} * other_step;
+    if (table->precision == CostTable::Precision::kWide)
+      return table->wide[cell];
+    const int64_t cost = table->narrow[cell];
+    return cost == CostTable::kNarrowBan ? kBanned : cost;
   }
+  // Whether the own labels are the table's columns.
+  bool transposed() const { return rows != table->by_row.data(); }
   // The steering costs of `own_label`, over the other node's labels.
   const float* Row(Label own_label) const {
     return rows + int64_t{own_label} * row_width;

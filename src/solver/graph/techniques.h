@@ -26,6 +26,7 @@ inline constexpr auto kTechniqueNames = std::to_array<std::string_view>({
     "redive",
     "branch",
     "vectors",
+    "twins",
 });
 
 // One of `kTechniqueNames`. A misspelt one does not compile.

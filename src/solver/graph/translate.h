@@ -4,10 +4,12 @@
 #define SHARDLENS_SOLVER_GRAPH_TRANSLATE_H_
 
 #include <optional>
+#include <vector>
 
 #include "problem/checked_problem.h"
 #include "solver/graph/budget.h"
 #include "solver/graph/graph.h"
+#include "solver/graph/parallel_for.h"
 
 namespace shardlens::solver {
 
@@ -22,20 +24,31 @@ enum class ForbiddenCosts {
   kPay,
 };
 
+// What is known of the plans that `kAvoid` has banned.
+struct BanFloor {
+  // A lower bound on the plans that break bans of `count` nodes or edges.
+  Wide Breaking(int count) const { return least_total + count * least_premium; }
+
+  // The sum of every node's and edge's least cost, and the least by which a
+  // banned cost passes that of its own node or edge.
+  Wide least_total;
+  Wide least_premium;
+};
+
 struct Translation {
   // Its first nodes and their labels are the problem's nodes and strategies;
   // the others stand for combinations of the nodes of a wider edge.
   Graph graph;
-  // Whether plans cost the same as in the problem. They cost less if such an
-  // edge was too large to represent.
-  bool exact = true;
-  // Under `kAvoid`, a lower bound on every plan that was banned, if any was.
-  std::optional<Wide> ban_floor;
+  // Under `kAvoid`, if anything was banned.
+  std::optional<BanFloor> ban_floor;
 };
 
-// None if the budget ran out.
+// `paying` is empty, or marks nodes of the problem: `kAvoid` bans nothing at
+// those, nor on the edges among them. None if the budget ran out.
 std::optional<Translation> Translate(const problem::CheckedProblem& checked,
-                                     ForbiddenCosts forbidden, Budget& budget);
+                                     ForbiddenCosts forbidden, Budget& budget,
+                                     const std::vector<bool>& paying = {},
+                                     const ParallelFor& parallel = {});
 
 }  // namespace shardlens::solver
 

@@ -19,7 +19,7 @@ class Contraction {
       : graph_(graph),
         postsolve_(postsolve),
         budget_(budget),
-        members_(postsolve.new_count()) {
+        members_(postsolve) {
     data_.offset = graph.offset();
     data_.capacities = graph.data().capacities;
     data_.times = graph.data().times;
@@ -27,20 +27,26 @@ class Contraction {
   }
 
   std::optional<Graph> Run(const ParallelFor& parallel) && {
+    data_.costs.reserve(graph_.total_labels());
+    data_.usages.reserve(graph_.data().usages.size());
     FoldFixedNodes();
     for (NodeId node{0}; node < postsolve_.new_count(); ++node) {
       if (budget_.stopped()) return std::nullopt;
       AddNode(node);
       AddSegments(node);
     }
-    AddEdges(parallel);
+    MergeEdges(graph_, postsolve_, members_, data_, budget_, parallel);
     if (budget_.stopped()) return std::nullopt;
     for (NodeId node{0}; node < postsolve_.new_count(); ++node) {
       const Wide least =
-          ExtractMinimum(Costs(node), postsolve_.new_label_count(node), 1);
+          ExtractMinimum(std::span(data_.costs)
+                             .subspan(data_.first_label[node],
+                                      postsolve_.new_label_count(node)));
       if (!IsBanned(least)) data_.offset += least;
     }
     budget_.Spend(12 * std::ssize(data_.usages) + 50 * graph_.time_count());
+    if (budget_.stopped()) return std::nullopt;
+    data_.costs.shrink_to_fit();
     PruneTimeAxis(data_);
     Graph contracted(std::move(data_));
     assert(contracted.IsInNormalForm());
@@ -48,15 +54,9 @@ class Contraction {
   }
 
  private:
-  Wide* Costs(NodeId node) { return &data_.costs[data_.first_label[node]]; }
-
   void FoldFixedNodes() {
     std::vector<Wide> change(graph_.time_count() + 1);
-    for (const NodeId old : graph_.nodes()) {
-      if (postsolve_.leader(old) != Postsolve::kFixed) {
-        members_[postsolve_.leader(old)].push_back(old);
-        continue;
-      }
+    for (const NodeId old : members_.Of(Postsolve::kFixed)) {
       const Label label = postsolve_.labels(old)[0];
       data_.offset += graph_.costs(old)[label];
       for (const Arc& arc : graph_.arcs(old)) {
@@ -82,7 +82,7 @@ class Contraction {
   void AddNode(NodeId node) {
     const int count = postsolve_.new_label_count(node);
     cells_.assign(count, 0);
-    for (const NodeId old : members_[node]) {
+    for (const NodeId old : members_.Of(node)) {
       const std::span<const Label> own = postsolve_.labels(old);
       for (int i = 0; i < count; ++i) {
         cells_[i] = AddCosts(cells_[i], graph_.costs(old)[own[i]]);
@@ -106,48 +106,42 @@ class Contraction {
 
   // Sweeps over the members' segments, which may overlap.
   void AddSegments(NodeId node) {
-    // Time, sign, old node, its usages.
-    std::vector<std::tuple<int, int, NodeId, const Wide*>> events;
-    for (const NodeId old : members_[node]) {
+    events_.clear();
+    for (const NodeId old : members_.Of(node)) {
       for (const Segment& segment : graph_.segments(old)) {
-        events.emplace_back(segment.begin, 1, old, graph_.usages(segment));
-        events.emplace_back(segment.end, -1, old, graph_.usages(segment));
+        events_.emplace_back(segment.begin, 1, old, graph_.usages(segment));
+        events_.emplace_back(segment.end, -1, old, graph_.usages(segment));
       }
     }
-    std::ranges::sort(events);
+    std::ranges::sort(events_);
     const int count = postsolve_.new_label_count(node);
     cells_.assign(count, 0);
     int open = 0;
     int since = 0;
-    for (const auto& [time, sign, old, usages] : events) {
+    for (const auto& [time, sign, old, usages] : events_) {
       if (open > 0 && time > since) data_.AddSegment(since, time, cells_);
       since = time;
       open += sign;
+      if (open == 0) {
+        std::ranges::fill(cells_, 0);
+        continue;
+      }
       const std::span<const Label> own = postsolve_.labels(old);
-      for (int i = 0; i < count; ++i) cells_[i] += sign * usages[own[i]];
+      for (int i = 0; i < count; ++i) {
+        cells_[i] += sign > 0 ? usages[own[i]] : -usages[own[i]];
+      }
     }
-    budget_.Spend(std::ssize(events) * (40 + 4 * count));
-  }
-
-  void AddEdges(const ParallelFor& parallel) {
-    TablePool pool;
-    std::vector<EdgeMerger> mergers(ParallelFor::kChunks,
-                                    EdgeMerger(graph_, postsolve_, pool));
-    parallel.ForEach(postsolve_.new_count(), budget_,
-                     [&](int chunk, int item, Budget& meter) {
-                       const NodeId node(item);
-                       mergers[chunk].AddEdgesToLaterNodes(node, members_[node],
-                                                           meter);
-                     });
-    for (const EdgeMerger& merger : mergers) merger.AddTo(data_);
+    budget_.Spend(std::ssize(events_) * (40 + 4 * count));
   }
 
   const Graph& graph_;
   const Postsolve& postsolve_;
   Budget& budget_;
-  std::vector<std::vector<NodeId>> members_;
+  Members members_;
   GraphData data_;
   std::vector<Wide> cells_;
+  // Time, sign, old node, its usages.
+  std::vector<std::tuple<int, int, NodeId, const Wide*>> events_;
 };
 
 }  // namespace

@@ -1,91 +1,185 @@
 #include "solver/reduce/dominance.h"
 
 #include <algorithm>
+#include <array>
+#include <span>
 #include <utility>
 #include <vector>
+
+#include "base/hash_map.h"
+#include "solver/reduce/likeness.h"
 
 namespace shardlens::solver {
 namespace {
 
-// The search is quadratic in a node's labels; only the cheapest may dominate.
-constexpr size_t kMaxRivals = 256;
-constexpr Label kDropped{-1};
+// The search for a label's better ends after this many ticks, plus so many for
+// each cell of the label's rows: trying all pairs would take cubic time.
+constexpr int64_t kTicksPerLabel = 200;
+constexpr int64_t kTicksPerCell = 12;
 
+// More arcs than this make the screen slower, but hardly finer.
+constexpr size_t kMaxScreeningArcs = 12;
+// Covers the rounding of the screen's floats.
+constexpr float kScreeningMargin = 1.0001F;
+
+// Counts on all labels of the neighbours, so it depends on the node's looks
+// alone.
 class DominanceTest {
  public:
-  DominanceTest(const Domains& domains, NodeId node)
-      : domains_(domains), graph_(domains.graph()), node_(node) {}
+  // Appends the live labels of `node` that another live one dominates.
+  void FindDominated(const Domains& domains, NodeId node,
+                     std::vector<Label>& dominated, Budget& budget) {
+    graph_ = &domains.graph();
+    node_ = node;
+    const std::span<const Wide> costs = graph_->costs(node);
+    domains.List(node, labels_);
+    std::ranges::sort(labels_, {},
+                      [&](Label i) { return std::pair(costs[i], i); });
+    steering_.assign(Padded(graph_->label_count(node)), 0);
+    std::ranges::transform(costs, steering_.begin(), ToSteering);
+    int64_t allowance = kTicksPerLabel;
+    for (const Arc& arc : graph_->arcs(node)) {
+      allowance += kTicksPerCell * graph_->label_count(arc.other);
+    }
+    allowance += kTicksPerCell * std::ssize(graph_->segments(node));
+
+    rivals_.clear();
+    auto next_rival = labels_.begin();
+    for (const Label b : labels_) {
+      while (next_rival != labels_.end() && costs[*next_rival] <= costs[b]) {
+        rivals_.push_back(*next_rival++);
+      }
+      ticks_ = 40;
+      if (rivals_.size() > 1 && IsDominated(b, allowance)) {
+        dominated.push_back(b);
+        rivals_.erase(std::find(rivals_.rbegin(), rivals_.rend(), b).base() -
+                      1);
+      }
+      budget.Spend(ticks_);
+      if (budget.stopped()) return;
+    }
+  }
+
+ private:
+  // The dearest rivals go first: they have survived by using least memory.
+  bool IsDominated(Label b, int64_t allowance) {
+    Screen(b);
+    const float most = screened_[b] * kScreeningMargin;
+    const int64_t end = ticks_ + allowance;
+    for (auto a = rivals_.rbegin(); a != rivals_.rend() && ticks_ < end; ++a) {
+      ++ticks_;
+      if (screened_[*a] <= most && *a != b && Dominates(*a, b)) return true;
+    }
+    return false;
+  }
+
+  // Each label's cost where the neighbours pick what suits `b`. Only a label
+  // that is no dearer there can dominate it, and few are.
+  void Screen(Label b) {
+    const std::span<const Arc> arcs = graph_->arcs(node_);
+    screened_ = steering_.data();
+    sums_.resize(steering_.size());
+    for (const Arc& arc :
+         arcs.first(std::min(arcs.size(), kMaxScreeningArcs))) {
+      const std::span row(arc.Row(b), graph_->label_count(arc.other));
+      const auto best = std::ranges::find(row, 0.0F);
+      if (best == row.end()) continue;
+      const float* costs = graph_->reverse(arc).Row(Label(best - row.begin()));
+      for (size_t i = 0; i < sums_.size(); i += kLanes) {
+        std::array<float, kLanes> sum;
+        for (int k = 0; k < kLanes; ++k)
+          sum[k] = screened_[i + k] + costs[i + k];
+        std::ranges::copy(sum, &sums_[i]);
+      }
+      screened_ = sums_.data();
+      ticks_ += 15 + (best - row.begin()) / 2 + std::ssize(sums_) / 4;
+    }
+  }
 
   bool Dominates(Label a, Label b) {
-    ticks_ += 16;
-    for (const Segment& segment : graph_.segments(node_)) {
+    for (const Segment& segment : graph_->segments(node_)) {
       ticks_ += 2;
-      if (graph_.usages(segment)[a] > graph_.usages(segment)[b]) return false;
+      if (graph_->usages(segment)[a] > graph_->usages(segment)[b]) return false;
     }
     // With a zero in each row, no edge can add to the margin, so give up as
     // soon as it is spent.
-    Wide margin = graph_.costs(node_)[b] - graph_.costs(node_)[a];
-    for (const Arc& arc : graph_.arcs(node_)) {
+    Wide margin = graph_->costs(node_)[b] - graph_->costs(node_)[a];
+    for (const Arc& arc : graph_->arcs(node_)) {
+      const float* with_a = arc.Row(a);
+      const float* with_b = arc.Row(b);
       Wide worst = 0;
-      for (const Label other : graph_.labels(arc.other)) {
-        ticks_ += 3;
-        const Wide with_b = arc.Cost(b, other);
-        if (IsBanned(with_b) || !domains_.Has(arc.other, other)) continue;
-        worst = std::max(worst, arc.Cost(a, other) - with_b);
+      for (const Label other : graph_->labels(arc.other)) {
+        ticks_ += 2;
+        // Rounding keeps the order of two costs, or makes them equal.
+        if (with_a[other] < with_b[other] || with_b[other] == kHuge) continue;
+        worst = std::max(worst, arc.Cost(a, other) - arc.Cost(b, other));
         if (worst > margin) return false;
       }
       margin -= worst;
     }
-    return margin >= 0;
+    return true;
   }
 
-  int64_t ticks() const { return ticks_; }
-
- private:
-  const Domains& domains_;
-  const Graph& graph_;
+  const Graph* graph_ = nullptr;
   NodeId node_;
   int64_t ticks_ = 0;
+  // By cost: the live labels, and those left that cost no more than the one
+  // under test.
+  std::vector<Label> labels_;
+  std::vector<Label> rivals_;
+  Floats steering_;
+  Floats sums_;
+  const float* screened_ = nullptr;
 };
 
-// Appends the node and each of its dominated labels to `drops`.
-void FindDominated(const Domains& domains, NodeId node,
-                   std::vector<std::pair<NodeId, Label>>& drops,
-                   Budget& budget) {
-  const std::span<const Wide> costs = domains.graph().costs(node);
-  std::vector<Label> labels;
-  domains.List(node, labels);
-  std::ranges::stable_sort(labels, {}, [&](int i) { return costs[i]; });
-  DominanceTest test(domains, node);
-  const auto rivals =
-      std::span(labels).first(std::min(labels.size(), kMaxRivals));
-  for (Label& b : labels) {
-    for (const Label a : rivals) {
-      if (a == kDropped || a == b) continue;
-      if (costs[a] > costs[b]) break;
-      if (test.Dominates(a, b)) {
-        drops.emplace_back(node, std::exchange(b, kDropped));
-        break;
-      }
-    }
-  }
-  budget.Spend(100 + test.ticks());
-}
+// A node that stands for all that look like it.
+struct Specimen {
+  NodeId node;
+  uint64_t looks;
+  std::vector<Label> dominated = {};
+};
 
 }  // namespace
 
 // A label stays dominated when its neighbours lose labels, so all nodes can be
 // examined at once.
-void DropDominated(Domains& domains, Budget& budget,
-                   const ParallelFor& parallel) {
-  std::vector<std::vector<std::pair<NodeId, Label>>> drops(
-      ParallelFor::kChunks);
-  parallel.ForEach(domains.graph().node_count(), budget,
-                   [&](int chunk, int node, Budget& meter) {
-                     FindDominated(domains, NodeId(node), drops[chunk], meter);
+void Dominance::Drop(Domains& domains, Budget& budget,
+                     const ParallelFor& parallel) {
+  const Graph& graph = domains.graph();
+  const auto is_whole = [&](NodeId node) {
+    return domains.size(node) == graph.label_count(node);
+  };
+  std::vector<Specimen> specimens;
+  std::vector<std::pair<NodeId, size_t>> specimen_of;
+  base::HashMap<uint64_t, size_t> by_looks;
+  for (NodeId node{0}; node < graph.node_count() && !budget.stopped(); ++node) {
+    budget.Spend(2 * TicksToLook(graph, node));
+    const uint64_t looks = Looks(graph, node);
+    if (settled_.contains(looks)) continue;
+    size_t index = specimens.size();
+    if (is_whole(node))
+      index = by_looks.try_emplace(looks, index).first->second;
+    if (index == specimens.size() ||
+        !LookAlike(graph, node, specimens[index].node)) {
+      index = specimens.size();
+      specimens.push_back({node, looks});
+    }
+    specimen_of.emplace_back(node, index);
+  }
+
+  std::vector<DominanceTest> tests(ParallelFor::kChunks);
+  parallel.ForEach(static_cast<int>(specimens.size()), budget,
+                   [&](int chunk, int index, Budget& meter) {
+                     Specimen& specimen = specimens[index];
+                     tests[chunk].FindDominated(domains, specimen.node,
+                                                specimen.dominated, meter);
                    });
-  for (const auto& chunk : drops) {
-    for (const auto& [node, label] : chunk) domains.Drop(node, label);
+  for (const Specimen& specimen : specimens) {
+    if (specimen.dominated.empty()) settled_.insert(specimen.looks);
+  }
+  for (const auto& [node, index] : specimen_of) {
+    for (const Label label : specimens[index].dominated)
+      domains.Drop(node, label);
   }
 }
 

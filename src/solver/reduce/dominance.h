@@ -5,16 +5,26 @@
 #ifndef SHARDLENS_SOLVER_REDUCE_DOMINANCE_H_
 #define SHARDLENS_SOLVER_REDUCE_DOMINANCE_H_
 
+#include <cstdint>
+#include <unordered_set>
+
 #include "solver/graph/budget.h"
 #include "solver/graph/domains.h"
 #include "solver/graph/parallel_for.h"
 
 namespace shardlens::solver {
 
-// Keeps at least one optimal plan, though not every one. Finds most when each
-// table has a zero in every row and column, as `Contract` leaves them.
-void DropDominated(Domains& domains, Budget& budget,
-                   const ParallelFor& parallel = {});
+// Examines one node of each look, and remembers the looks that had nothing to
+// lose, so that a later round skips what has not changed.
+class Dominance {
+ public:
+  // Keeps at least one optimal plan, though not every one. The graph must be
+  // in the normal form of `Contract`. Takes time linear in its distinct cells.
+  void Drop(Domains& domains, Budget& budget, const ParallelFor& parallel = {});
+
+ private:
+  std::unordered_set<uint64_t> settled_;
+};
 
 }  // namespace shardlens::solver
 

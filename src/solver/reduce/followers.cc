@@ -1,5 +1,7 @@
 #include "solver/reduce/followers.h"
 
+#include <algorithm>
+#include <span>
 #include <vector>
 
 #include "base/disjoint_sets.h"
@@ -7,8 +9,10 @@
 namespace shardlens::solver {
 namespace {
 
-// A follower's edges grow to its leader's label count; this caps the growth.
-constexpr int64_t kMaxAddedCells = 1 << 22;
+// A follower's tables grow to its leader's label count. One merge may add this
+// many cells; all together may double the graph, or add the second number.
+constexpr int64_t kMaxCellsAddedByOne = 1 << 19;
+constexpr int64_t kCellsAddedFreely = 1 << 24;
 
 // The only live label across `arc` that `label` allows, or -1.
 Label OnlyPartner(const Domains& domains, const Arc& arc, Label label) {
@@ -22,80 +26,154 @@ Label OnlyPartner(const Domains& domains, const Arc& arc, Label label) {
   return partner;
 }
 
-bool Determines(const Domains& domains, NodeId node, const Arc& arc) {
-  if (!arc.table->has_ban || domains.size(node) < domains.size(arc.other)) {
-    return false;
+// The nodes that follow others, as a forest.
+class Forest {
+ public:
+  Forest(const Domains& domains, Budget& budget)
+      : domains_(domains),
+        graph_(domains.graph()),
+        budget_(budget),
+        led_by_(graph_.node_count()),
+        partners_at_(graph_.node_count()),
+        sets_(graph_.node_count()),
+        cells_left_(std::max(kCellsAddedFreely, graph_.total_cells())) {
+    trees_.reserve(graph_.node_count());
+    for (const NodeId node : graph_.nodes())
+      trees_.push_back({domains.size(node), 0});
   }
-  for (const Label label : domains.graph().labels(node)) {
-    if (domains.Has(node, label) && OnlyPartner(domains, arc, label) < 0) {
-      return false;
-    }
-  }
-  return true;
-}
 
-// A forest: for each node that follows another, the arc that leads to it.
-std::vector<const Arc*> FindLeaders(const Domains& domains, Budget& budget) {
-  const Graph& graph = domains.graph();
-  std::vector<const Arc*> led_by(graph.node_count());
-  base::DisjointSets trees(graph.node_count());
-  for (NodeId node{0}; node < graph.node_count() && !budget.stopped(); ++node) {
-    if (domains.size(node) == 1) continue;
-    int64_t columns = 0;
-    for (const Arc& arc : graph.arcs(node)) columns += domains.size(arc.other);
-    budget.Spend(20 + columns * (2 + domains.size(node) / 4));
-    // The leader with the fewest labels keeps the tables small.
+  // The leader with the fewest labels keeps the tables small.
+  void FindLeader(NodeId node) {
+    budget_.Spend(20 + 15 * graph_.degree(node));
+    if (domains_.size(node) == 1) return;
+    const int own = sets_.Find(node);
+    int64_t columns = trees_[own].columns;
+    for (const Arc& arc : graph_.arcs(node)) {
+      const int other = sets_.Find(arc.other);
+      if (other != own) columns += trees_[other].labels;
+    }
     const Arc* best = nullptr;
-    for (const Arc& arc : graph.arcs(node)) {
-      const int size = domains.size(arc.other);
-      if ((best == nullptr || size < domains.size(best->other)) &&
-          (size - domains.size(node)) * columns <= kMaxAddedCells &&
-          trees.Find(node) != trees.Find(arc.other) &&
-          Determines(domains, arc.other, graph.reverse(arc))) {
+    int64_t added = 0;
+    for (const Arc& arc : graph_.arcs(node)) {
+      if (!arc.table->has_ban ||
+          domains_.size(arc.other) < domains_.size(node) ||
+          (best != nullptr &&
+           domains_.size(arc.other) >= domains_.size(best->other))) {
+        continue;
+      }
+      const int other = sets_.Find(arc.other);
+      const int labels = trees_[other].labels;
+      const int64_t growth =
+          (labels - domains_.size(node)) * (columns - labels);
+      if (other != own &&
+          growth <= std::min(kMaxCellsAddedByOne, cells_left_) &&
+          FindPartners(arc.other, graph_.reverse(arc), node)) {
         best = &arc;
+        added = growth;
       }
     }
-    if (best == nullptr) continue;
-    trees.Join(best->other, node);
-    led_by[node] = &graph.reverse(*best);
+    if (best == nullptr) return;
+    const Tree leading = trees_[sets_.Find(best->other)];
+    cells_left_ -= added;
+    sets_.Join(best->other, node);
+    trees_[sets_.Find(node)] = {leading.labels,
+                                leading.columns + columns - leading.labels};
+    led_by_[node] = &graph_.reverse(*best);
   }
-  return led_by;
-}
+
+  // The arc that leads to `node` from its leader; null for a root.
+  const Arc* led_by(NodeId node) const { return led_by_[node]; }
+  // The label of `node` that goes with a live label of its leader.
+  Label Partner(NodeId node, Label leaders) const {
+    return partners_[partners_at_[node] + leaders];
+  }
+
+ private:
+  struct Tree {
+    // Of its root.
+    int labels;
+    // About how many labels its followers' neighbours have, all together.
+    int64_t columns;
+  };
+
+  // Whether each live label of `leader` has only one partner across `arc`.
+  bool FindPartners(NodeId leader, const Arc& arc, NodeId node) {
+    const size_t start = partners_.size();
+    for (const Label label : graph_.labels(leader)) {
+      partners_.push_back(domains_.Has(leader, label)
+                              ? OnlyPartner(domains_, arc, label)
+                              : Label{0});
+      budget_.Spend(5 + graph_.label_count(node));
+      if (partners_.back() < 0) {
+        partners_.resize(start);
+        return false;
+      }
+    }
+    partners_at_[node] = start;
+    return true;
+  }
+
+  const Domains& domains_;
+  const Graph& graph_;
+  Budget& budget_;
+  std::vector<const Arc*> led_by_;
+  std::vector<size_t> partners_at_;
+  std::vector<Label> partners_;
+  base::DisjointSets sets_;
+  // By the name of the set.
+  std::vector<Tree> trees_;
+  int64_t cells_left_;
+};
 
 }  // namespace
 
 Postsolve FindFollowers(const Domains& domains, bool merge, Budget& budget) {
   const Graph& graph = domains.graph();
-  const int count = graph.node_count();
-  const std::vector<const Arc*> led_by =
-      merge ? FindLeaders(domains, budget) : std::vector<const Arc*>(count);
+  Forest forest(domains, budget);
+  for (NodeId node{0}; merge && node < graph.node_count() && !budget.stopped();
+       ++node) {
+    forest.FindLeader(node);
+  }
 
-  std::vector<NodeId> leaders(count, Postsolve::kFixed);
-  std::vector<std::vector<Label>> labels(count);
+  struct Seat {
+    NodeId leader = Postsolve::kFixed;
+    int count = 0;
+    size_t first = 0;
+  };
+  std::vector<Seat> seats(graph.node_count());
+  std::vector<Label> labels;
+  labels.reserve(domains.total_size());
   std::vector<NodeId> pending;
   NodeId new_count{0};
-  for (NodeId root{0}; root < count; ++root) {
-    if (led_by[root] != nullptr) continue;
-    domains.List(root, labels[root]);
-    if (domains.size(root) == 1) continue;
-    leaders[root] = new_count++;
-    for (pending = {root}; !pending.empty();) {
+  for (const NodeId root : graph.nodes()) {
+    if (forest.led_by(root) != nullptr) continue;
+    const int count = domains.size(root);
+    const NodeId leader = count == 1 ? Postsolve::kFixed : new_count++;
+    seats[root] = {leader, count, labels.size()};
+    for (const Label label : graph.labels(root)) {
+      if (domains.Has(root, label)) labels.push_back(label);
+    }
+    for (pending.push_back(root); !pending.empty();) {
       const NodeId node = pending.back();
       pending.pop_back();
       for (const Arc& arc : graph.arcs(node)) {
-        if (led_by[arc.other] != &arc) continue;
-        leaders[arc.other] = leaders[root];
-        for (const Label label : labels[node]) {
-          labels[arc.other].push_back(OnlyPartner(domains, arc, label));
+        if (forest.led_by(arc.other) != &arc) continue;
+        seats[arc.other] = {leader, count, labels.size()};
+        for (int i = 0; i < count; ++i) {
+          labels.push_back(
+              forest.Partner(arc.other, labels[seats[node].first + i]));
         }
         pending.push_back(arc.other);
       }
     }
   }
+
   Postsolve postsolve;
-  for (NodeId node{0}; node < count; ++node)
-    postsolve.Add(leaders[node], labels[node]);
-  budget.Spend(100 * int64_t{count} + 5 * int64_t{domains.total_size()});
+  for (const Seat& seat : seats) {
+    postsolve.Add(seat.leader,
+                  std::span(labels).subspan(seat.first, seat.count));
+  }
+  budget.Spend(50 * std::ssize(seats) + 4 * std::ssize(labels));
   return postsolve;
 }
 

@@ -24,6 +24,9 @@ struct Reduced {
 // no valid plan, or if `budget.stopped()`.
 std::optional<Reduced> Reduce(Domains domains, const Techniques& techniques,
                               Budget& budget, const ParallelFor& parallel = {});
+// The same for a whole graph, which is freed as soon as possible.
+std::optional<Reduced> Reduce(Graph graph, const Techniques& techniques,
+                              Budget& budget, const ParallelFor& parallel = {});
 
 }  // namespace shardlens::solver
 

@@ -152,11 +152,55 @@ void KeepTimes(const std::vector<int>& kept, GraphData& data) {
   data.times = std::move(pruned.times);
 }
 
+// Of a usage and a divisor so far; 0 divides nothing yet.
+uint64_t CommonDivisor(uint64_t divisor, uint64_t usage) {
+  if (divisor == 1 || (divisor != 0 && usage % divisor == 0)) return divisor;
+  return std::gcd(divisor, usage);
+}
+
+// Usage at a time point is a multiple of the greatest common divisor of all
+// usages there, so the rest of its capacity is of no use to any plan, though
+// the relaxation would fill it.
+void RoundCapacities(GraphData& data) {
+  const size_t times = data.capacities.size();
+  // A binary tree in heap order, with the time points for leaves.
+  std::vector<uint64_t> divisors(2 * times);
+  for (NodeId node{0}; node < NodeCount(data); ++node) {
+    for (int s = data.first_segment[node]; s < data.first_segment[node + 1];
+         ++s) {
+      uint64_t divisor = 0;
+      for (const Wide usage : UsagesOf(data, node, s)) {
+        divisor = usage > UINT64_MAX
+                      ? 1
+                      : CommonDivisor(divisor, static_cast<uint64_t>(usage));
+      }
+      const auto cover = [&](size_t index) {
+        divisors[index] = CommonDivisor(divisors[index], divisor);
+      };
+      size_t begin = times + data.segments[s].begin;
+      size_t end = times + data.segments[s].end;
+      for (; begin < end; begin /= 2, end /= 2) {
+        if (begin % 2 == 1) cover(begin++);
+        if (end % 2 == 1) cover(--end);
+      }
+    }
+  }
+  for (size_t index = 2; index < divisors.size(); ++index) {
+    divisors[index] = CommonDivisor(divisors[index], divisors[index / 2]);
+  }
+  for (size_t time = 0; time < times; ++time) {
+    Wide& capacity = data.capacities[time];
+    const uint64_t divisor = divisors[times + time];
+    if (capacity > 0 && divisor > 1) capacity -= capacity % divisor;
+  }
+}
+
 }  // namespace
 
 void PruneTimeAxis(GraphData& data) {
   MoveFloorsIntoCapacities(data);
   KeepTimes(FindTightTimes(data), data);
+  if (!data.overflow_cost) RoundCapacities(data);
 }
 
 }  // namespace shardlens::solver

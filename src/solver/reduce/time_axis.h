@@ -10,6 +10,7 @@ namespace shardlens::solver {
 // Moves each segment's least usage into the capacities, then keeps only the
 // points that some plan overflows and that no other point implies. Under a
 // soft limit, the overflow that no plan avoids is charged to the offset.
+// A hard capacity is rounded down to what the usages there can add up to.
 void PruneTimeAxis(GraphData& data);
 
 }  // namespace shardlens::solver

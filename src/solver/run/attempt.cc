@@ -14,19 +14,18 @@ std::optional<Decomposition> Decompose(ForbiddenCosts forbidden, const Run& run,
                                        std::optional<Wide>& ban_floor,
                                        Budget& budget) {
   const Techniques& techniques = run.settings.techniques;
+  const ParallelFor parallel =
+      ThreadedFor(run.settings.threads, run.terminator);
   std::optional<Translation> translation =
-      Translate(run.checked, forbidden, budget);
+      Translate(run.checked, forbidden, budget, {}, parallel);
   if (!translation) return std::nullopt;
-  ban_floor = translation->ban_floor;
-  const bool exact = translation->exact;
+  if (translation->ban_floor) ban_floor = translation->ban_floor->Breaking(1);
   std::optional<Reduced> reduced =
-      Reduce(Domains(translation->graph), techniques, budget,
-             ThreadedFor(run.settings.threads, run.terminator));
-  translation.reset();
+      Reduce(std::move(translation->graph), techniques, budget, parallel);
   if (!reduced) return std::nullopt;
   std::vector<Part> parts =
       Split(reduced->graph, techniques.Has("split"), budget);
-  return Decomposition{std::move(*reduced), std::move(parts), exact, ban_floor};
+  return Decomposition{std::move(*reduced), std::move(parts), ban_floor};
 }
 
 Outcome NoPlanAvoidsTheBans(std::optional<Wide> ban_floor, Run& run) {

@@ -14,8 +14,7 @@ namespace shardlens::solver {
 struct Decomposition {
   Reduced reduced;
   std::vector<Part> parts;
-  // As in `Translation`.
-  bool exact = true;
+  // A lower bound on the plans that the solver's own bans rule out, if any.
   std::optional<Wide> ban_floor;
 };
 

@@ -36,7 +36,6 @@ void Incumbent::Offer(const Plan& plan) {
 void Incumbent::Open(Decomposition decomposition,
                      const std::optional<Plan>& hint, Budget& budget) {
   parts_.reset();
-  offered_sum_.reset();
   const Reduced& reduced =
       decomposition_.emplace(std::move(decomposition)).reduced;
   parts_.emplace(
@@ -52,13 +51,9 @@ void Incumbent::Post(PartId part, Findings findings) {
 
 void Incumbent::Publish() {
   if (parts_->infeasible()) return;
-  const std::optional<Wide> sum = parts_->cost();
-  const bool exact = decomposition_->exact;
-  if (!exact && sum && std::exchange(offered_sum_, sum) != sum)
-    Offer(JoinParts());
   if (cost_ && !std::exchange(searching_, true)) terminator_.NoteGain();
   const Wide bound = parts_->bound();
-  Announce(exact ? sum : std::nullopt,
+  Announce(parts_->cost(),
            std::min(bound, decomposition_->ban_floor.value_or(bound)));
 }
 
@@ -71,8 +66,7 @@ Plan Incumbent::JoinParts() const {
 Plan Incumbent::Close() {
   Plan plan = JoinParts();
   if (parts_->cost()) Offer(plan);
-  assert(!parts_->cost() || !decomposition_->exact ||
-         evaluation_.cost <= Total(*parts_->cost()));
+  assert(!parts_->cost() || evaluation_.cost <= Total(*parts_->cost()));
   memory_prices_ = parts_->MemoryPrices();
   parts_.reset();
   decomposition_.reset();

@@ -54,8 +54,6 @@ class Incumbent {
   Terminator& terminator_;
   std::optional<Decomposition> decomposition_;
   std::optional<PartRecords> parts_;
-  // The parts' sum when their plans were last offered.
-  std::optional<Wide> offered_sum_;
   // The stall limit starts with the search: reducing improves no plan.
   bool searching_ = false;
   std::optional<Plan> plan_;

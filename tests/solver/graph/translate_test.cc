@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <numeric>
+
 #include "shardlens/evaluate.h"
 #include "support/brute_force.h"
 
@@ -60,12 +62,59 @@ TEST(TranslateTest, TheBanFloorBoundsEveryBannedPlan) {
     ForEachPlan(Domains(paying.graph), [&](const Labeling& labels) {
       if (avoiding.graph.Cost(labels)) return;
       ++banned;
-      EXPECT_TRUE(avoiding.ban_floor.value() <=
+      EXPECT_TRUE(avoiding.ban_floor.value().Breaking(1) <=
                   paying.graph.Cost(labels).value())
           << seed;
     });
   }
   EXPECT_GT(banned, 1000);
+}
+
+TEST(TranslateTest, AWideEdgeKeepsEveryCost) {
+  ProblemBuilder builder;
+  std::vector<int> nodes;
+  for (const size_t count : {3, 1, 2, 4, 2}) {
+    const std::vector<int64_t> zeros(count);
+    nodes.push_back(builder.AddNode({}, zeros, zeros));
+  }
+  std::vector<int64_t> costs(48);
+  std::iota(costs.begin(), costs.end(), 0);
+  builder.AddEdge(nodes, costs);
+  const Problem problem = builder.Build().value();
+  const Graph graph = BannedGraph({problem, {}});
+  int plans = 0;
+  ForEachPlan(Domains(graph), [&](const Labeling& labels) {
+    const std::optional<Wide> cost = graph.Cost(labels);
+    if (!cost) return;
+    ++plans;
+    const Plan plan(labels.begin(), labels.begin() + problem.node_count());
+    EXPECT_EQ(Total(*cost), Evaluate(problem, plan)->cost);
+  });
+  EXPECT_EQ(plans, 48);
+}
+
+TEST(CostTableTest, IsExactAtEveryPrecision) {
+  for (const int bits : {3, 23, 24, 25, 61, 62, 63, 64, 95}) {
+    for (const int sign : {1, -1}) {
+      const Wide large = sign * (Wide{1} << bits);
+      const std::vector<Wide> cells = {large - 1,    0, kBanned,
+                                       large + sign, 7, large};
+      GraphData data;
+      data.AddNode(std::vector<Wide>(2));
+      data.AddNode(std::vector<Wide>(3));
+      data.edges.push_back(
+          {NodeId(0), NodeId(1), TablePool().Intern(2, 3, cells)});
+      const Graph graph(std::move(data));
+      const Arc& arc = graph.arcs(NodeId(0))[0];
+      for (int cell = 0; cell < 6; ++cell) {
+        const Label row(cell / 3);
+        const Label column(cell % 3);
+        EXPECT_TRUE(arc.Cost(row, column) == cells[cell]) << bits;
+        EXPECT_TRUE(graph.reverse(arc).Cost(column, row) == cells[cell])
+            << bits;
+      }
+    }
+  }
 }
 
 TEST(TablePoolTest, StoresEqualTablesOnce) {

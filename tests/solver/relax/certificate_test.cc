@@ -107,8 +107,9 @@ TEST(CertifyTest, IsExactOnAChainWhateverTheSizeOfTheCosts) {
 // half of the next, whose saving per unit is the price.
 TEST(RelaxationTest, PricesConvergeOnAKnapsack) {
   ProblemBuilder builder;
-  for (const int64_t saving : {9000, 5000, 1000})
-    builder.AddNode({0, 1}, {saving, 0}, {0, 100});
+  builder.AddNode({0, 1}, {9000, 0}, {0, 100});
+  builder.AddNode({0, 1}, {5000, 0}, {0, 100});
+  builder.AddNode({0, 1}, {1000, 0}, {0, 101});
   builder.SetUsageLimit(150);
   const Graph graph = *NormalGraph({builder.Build().value(), {}});
   const Domains domains(graph);
