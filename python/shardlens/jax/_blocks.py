@@ -11,6 +11,7 @@ from jax.extend.core import JaxprEqn
 from jax.sharding import PartitionSpec
 
 from ._contractions import local_groups
+from ._fence import flag_of, wait_for
 from ._indexing import gather_block, scatter_block
 
 Axes = tuple[Any, ...]
@@ -50,31 +51,44 @@ class Route:
     moves: tuple[Move, ...]
     end: Layout
 
+    @property
+    def communicates(self) -> bool:
+        return any(move.collective for move in self.moves)
+
 
 def on_blocks(
     function: Callable[..., Sequence[Any]],
     mesh: Any,
     operands: Sequence[Layout],
     routes: Sequence[Route],
+    fenced: bool,
     primitive: str = "",
 ) -> Callable[..., Any]:
-    """Applies `function` to each device's blocks, then takes each result's route."""
+    """Applies `function` to each device's blocks, then takes each result's route.
 
-    def body(*blocks: Any) -> list[Any]:
+    What it returns takes a fence's gate and the operands, and gives the results and
+    the flags that they leave.
+    """
+
+    def body(gate: list[Any], *blocks: Any) -> tuple[list[Any], list[Any]]:
         pairs = zip(blocks, operands, strict=True)
         results = function(*(x[0] if layout.partial else x for x, layout in pairs))
-        moved = []
+        moved, flags = [], []
         for block, route in zip(results, routes, strict=True):
+            if route.communicates:
+                block = wait_for(gate, block)
             for move in route.moves:
                 block = _move(block, move, _EXTREMES.get(primitive))
             moved.append(block[None] if route.end.partial else block)
-        return moved
+            if fenced and route.communicates:
+                flags.append(flag_of(block))
+        return moved, flags
 
     return jax.shard_map(
         body,
         mesh=mesh,
-        in_specs=tuple(layout.spec for layout in operands),
-        out_specs=[route.end.spec for route in routes],
+        in_specs=(PartitionSpec(), *(layout.spec for layout in operands)),
+        out_specs=([route.end.spec for route in routes], PartitionSpec()),
         check_vma=False,
     )
 

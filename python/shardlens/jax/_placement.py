@@ -13,6 +13,7 @@ from jax.sharding import NamedSharding
 
 from .._planner import ShardingPlan
 from ._blocks import Layout, Move, Route, on_blocks
+from ._fence import Fence
 from ._rules import is_numeric
 
 
@@ -90,11 +91,15 @@ class Placement:
             return array
         return lax.with_sharding_constraint(array, self.sharding(layout))
 
-    def carry(self, array: Any, route: Route) -> Any:
+    def carry(self, array: Any, route: Route, fence: Fence) -> Any:
         if not route.moves:
             return array
         if route not in self._routes:
             # Traced once for all the layers that share it.
-            move = on_blocks(lambda block: [block], self.mesh, [route.start], [route])
+            move = on_blocks(
+                lambda block: [block], self.mesh, [route.start], [route], fence.needed
+            )
             self._routes[route] = jax.jit(move, inline=True)
-        return self._routes[route](array)[0]
+        (array,), flags = self._routes[route](fence.gate, array)
+        fence.flags += flags
+        return array

@@ -14,16 +14,24 @@ import jax
 from jax import lax
 
 from ._blocks import Layout, bind_to_blocks, on_blocks
+from ._fence import Fence
 from ._placement import Placement, Slot
 from ._program import Block, Cond, Program, Scan, While
+
+_SCAN_OPTIONS = ("length", "reverse", "unroll")
 
 
 class Replay:
     """The arrays of one block's values. It sees those of the blocks around it."""
 
     def __init__(
-        self, program: Program, placement: Placement, outer: "Replay | None" = None
+        self,
+        program: Program,
+        placement: Placement,
+        fence: Fence,
+        outer: "Replay | None" = None,
     ) -> None:
+        self._fence = fence
         self._program = program
         self._placement = placement
         self._arrays: collections.ChainMap[int, Any] = (
@@ -103,7 +111,7 @@ class Replay:
                 others = [self._arrays[v] for v in self._held(beside) if v != value]
                 array = lax.optimization_barrier([array, *others])[0]
                 array = self._placement.pin(array, reshard.route.start)
-            self._copies[index] = self._placement.carry(array, reshard.route)
+            self._copies[index] = self._placement.carry(array, reshard.route, self._fence)
         return self._copies[index]
 
     def _held(self, values: Sequence[int]) -> list[int]:
@@ -138,13 +146,15 @@ class Replay:
         if partial or (split and index in program.local):
             equation, layouts = program.equations[index], [s.layout for s in reads]
             bind = functools.partial(bind_to_blocks, equation, layouts[0], partial)
-            run = on_blocks(bind, placement.mesh, layouts, routes, operation["name"])
-            arrays = run(*operands)
+            name, fence = operation["name"], self._fence
+            run = on_blocks(bind, placement.mesh, layouts, routes, fence.needed, name)
+            arrays, flags = run(fence.gate, *operands)
+            fence.flags += flags
         else:
             copies = operation["kind"] == "copy"
             arrays = operands if copies else self._bind(index, operands)
             arrays = [
-                placement.carry(placement.pin(array, route.start), route)
+                placement.carry(placement.pin(array, route.start), route, self._fence)
                 for array, route in zip(arrays, routes, strict=True)
             ]
         self._arrays.update(zip(results, arrays, strict=True))
@@ -157,42 +167,59 @@ class Replay:
         for array, value, slot in zip(arrays, values, slots, strict=False):
             self._store(value, array, slot.layout)
 
-    def _inner(self, declaration: int, carries: Sequence[Any]) -> "Replay":
-        inner = Replay(self._program, self._placement, self)
+    def _inner(
+        self, declaration: int, carries: Sequence[Any], gate: Sequence[Any] = ()
+    ) -> "Replay":
+        fence = Fence(self._fence.needed, gate)
+        inner = Replay(self._program, self._placement, fence, self)
         inner._define(declaration, carries)
         return inner
 
     def _scan(self, scan: Scan) -> None:
-        def trip(carries: list[Any], slices: list[Any]) -> tuple[list[Any], list[Any]]:
-            inner = self._inner(scan.declaration, carries)
+        options = {key: scan.equation.params[key] for key in _SCAN_OPTIONS}
+        # The body of a loop that stays one is fenced off as a whole.
+        stays = options["length"] > 1 and options["unroll"] == 1
+
+        def trip(carried: Any, slices: list[Any]) -> tuple[Any, list[Any]]:
+            carries, gate = carried
+            inner = self._inner(scan.declaration, carries, () if stays else gate)
             for index, array in zip(scan.unstacks, slices, strict=True):
                 inner._define(index, [array])
             results = inner._run(scan.body)
-            return results[: len(carries)], results[len(carries) :]
+            if stays:
+                del inner._fence.flags[:-1]
+            carried = results[: len(carries)], inner._fence.joined(*gate)
+            return carried, results[len(carries) :]
 
-        carries, stacks = lax.scan(
-            trip,
-            list(map(self._operand, scan.starts)),
-            list(map(self._operand, scan.unstacks)),
-            **{key: scan.equation.params[key] for key in ("length", "reverse", "unroll")},
-        )
+        starts = list(map(self._operand, scan.starts))
+        stacks = list(map(self._operand, scan.unstacks))
+        start = starts, self._fence.joined()
+        (carries, gate), stacks = lax.scan(trip, start, stacks, **options)
+        self._fence.reopen(gate)
         self._define(scan.declaration, carries + stacks)
 
     def _while(self, loop: While) -> None:
-        def test(carries: list[Any]) -> Any:
-            inner = self._inner(loop.declaration, carries)
+        def test(carried: Any) -> Any:
+            inner = self._inner(loop.declaration, *carried)
             inner._run(loop.test)
             return inner._array(loop.predicate)
 
-        def trip(carries: list[Any]) -> list[Any]:
-            return self._inner(loop.declaration, carries)._run(loop.body)
+        def trip(carried: Any) -> Any:
+            inner = self._inner(loop.declaration, *carried)
+            return inner._run(loop.body), inner._fence.joined()
 
         starts = list(map(self._operand, loop.starts))
-        self._define(loop.declaration, lax.while_loop(test, trip, starts))
+        carries, gate = lax.while_loop(test, trip, (starts, self._fence.joined()))
+        self._fence.reopen(gate)
+        self._define(loop.declaration, carries)
 
     def _cond(self, cond: Cond) -> None:
-        def take(branch: Block) -> list[Any]:
-            return self._inner(cond.declaration, [])._run(branch)
+        def take(branch: Block, gate: list[Any]) -> Any:
+            inner = self._inner(cond.declaration, [], gate)
+            return inner._run(branch), inner._fence.joined()
 
         branches = [functools.partial(take, branch) for branch in cond.branches]
-        self._define(cond.declaration, lax.switch(self._array(cond.index), branches))
+        index = self._array(cond.index)
+        results, gate = lax.switch(index, branches, self._fence.joined())
+        self._fence.reopen(gate)
+        self._define(cond.declaration, results)

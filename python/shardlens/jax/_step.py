@@ -10,6 +10,7 @@ from jax.sharding import NamedSharding
 from .._planner import ShardingPlan
 from . import _arguments
 from ._blocks import Layout
+from ._fence import Fence
 from ._placement import Placement
 from ._replay import Replay
 from ._trace import Traced
@@ -105,10 +106,13 @@ class ShardedStep:
                 "autoshard, with a Mesh"
             )
         traced = self._traced
+        fenced = self.mesh.devices.flat[0].platform == "cpu" and any(
+            operation["kind"] == "begin" for operation in traced.program.operations
+        )
 
         def sharded(*args: Any) -> Any:
             self._check_shapes(args)
-            replay = Replay(traced.program, self._placement)
+            replay = Replay(traced.program, self._placement, Fence(fenced))
             results = replay.run_main(jax.tree.leaves(args))
             return jax.tree.structure(traced.results).unflatten(results)
 
