@@ -11,6 +11,7 @@
 #include "shardlens/io.h"
 #include "shardlens/names.h"
 #include "shardlens/operator_graph.h"
+#include "shardlens/place.h"
 #include "shardlens/planner.h"
 #include "shardlens/problem.h"
 #include "shardlens/quantity.h"
@@ -21,6 +22,7 @@
 #include "shardlens/simulate.h"
 #include "shardlens/solve.h"
 #include "shardlens/summary.h"
+#include "shardlens/sweep.h"
 #include "shardlens/version.h"
 
 #endif  // SHARDLENS_SHARDLENS_H_

@@ -1,1 +1,117 @@
-__all__: list[str] = []
+"""How many devices a model needs, and on which mesh. See docs/sweep.md."""
+
+import dataclasses
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from . import _numbers, _planner
+from ._cluster import Cluster, as_cluster
+from ._files import Path
+from ._native import sweep as _native
+from ._planner import NothingFits, OperatorGraph
+
+__all__ = ["Sweep", "SweepRow", "sweep"]
+
+
+@dataclasses.dataclass(frozen=True)
+class SweepRow:
+    """The best mesh for one count. If nothing fits, its figures are None."""
+
+    devices: int
+    #: If nothing fits, the one that comes closest.
+    mesh: tuple[int, ...]
+    fits: bool
+    step_ns: int | None
+    peak_bytes: int | None
+    communication_ns: int | None
+    #: The device time of a step on the fewest devices that fit, over this row's.
+    efficiency: float | None
+    #: The least memory in which any of the meshes could run.
+    needed_bytes: int
+    #: The row as an option of a job, for `place`.
+    compute_seconds: float | None
+    all_reduce_bytes: float | None
+    #: Every mesh that was tried, as in the JSON.
+    trials: list[dict[str, Any]] = dataclasses.field(repr=False, compare=False)
+
+
+class Sweep:
+    """What `sweep` found. Times are modelled.
+
+    Attributes:
+        rows: One for each count, by rising devices.
+        fewest_devices: The fewest that fit, or None.
+        paying_devices: The most that pay, or None if nothing fits.
+        verdict: Those two in words, or how much memory is lacking.
+    """
+
+    def __init__(self, text: str, page: str) -> None:
+        self._text, self._page = text, page
+        fields = json.loads(text)
+        self.rows = [
+            SweepRow(**{**row, "mesh": tuple(row["mesh"])}) for row in fields["rows"]
+        ]
+        self.fewest_devices: int | None = fields["fewest_devices"]
+        self.paying_devices: int | None = fields["paying_devices"]
+        self.verdict: str = fields["verdict"]
+        self.memory_limit: int = fields["memory_limit"]
+        self.warnings: tuple[str, ...] = tuple(fields["warnings"])
+
+    def to_json(self) -> str:
+        """What `shardlens sweep --json` writes."""
+        return self._text
+
+    def html_report(self) -> str:
+        """A page with the chart and the tables."""
+        return self._page
+
+    def __repr__(self) -> str:
+        return "\n".join([*map(repr, self.rows), self.verdict])
+
+
+def sweep(
+    graph: OperatorGraph | Path,
+    cluster: Cluster | Path,
+    devices: int | Iterable[int] = (),
+    *,
+    max_axes: int | None = None,
+    memory_limit: float | str | None = None,
+    skip: bool = True,
+    **options: Any,
+) -> Sweep:
+    """Plans every sensible mesh for each count of devices, and keeps the best.
+
+    Args:
+        graph: A graph, or its file.
+        cluster: A cluster, its file, or a preset. Each count takes fewer or more of
+            its outermost tier's units.
+        devices: The counts; by default, the cluster's own.
+        max_axes: Tries every mesh of up to this many axes. By default two, and the
+            mesh that has an axis for each tier.
+        memory_limit: As in `plan_sharding`.
+        skip: Gives up a mesh once a bound shows that it cannot win.
+        **options: Those of `solve` that tune the search. Limits are for each mesh.
+    """
+    counts = devices if isinstance(devices, Iterable) else [devices]
+    return Sweep(
+        *_native.sweep(
+            _planner.as_graph(graph)._handle,
+            as_cluster(cluster).to_json(),
+            [_numbers.whole(count, "devices", bits=32) for count in counts],
+            None if max_axes is None else _numbers.whole(max_axes, "max_axes", bits=32),
+            _planner.as_bytes(memory_limit),
+            _planner.search_options(options),
+            skip,
+        )
+    )
+
+
+def best_mesh(
+    graph: OperatorGraph, cluster: Cluster, devices: int, **options: Any
+) -> tuple[int, ...]:
+    """The fastest mesh of that many devices. Raises `NothingFits` if none fits."""
+    result = sweep(graph, cluster, devices, **options)
+    if not result.rows[0].fits:
+        raise NothingFits(result.verdict)
+    return result.rows[0].mesh

@@ -1,0 +1,116 @@
+// shardlens sweep: the best mesh for each number of devices.
+
+#include "shardlens/sweep.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "base/status_macros.h"
+#include "cli/argument.h"
+#include "cli/command.h"
+#include "cli/search_flags.h"
+#include "cli/session.h"
+#include "cli/table.h"
+#include "shardlens/quantity.h"
+
+namespace shardlens::cli::sweep_command {
+namespace {
+
+std::string Describe(const SweepResult& sweep) {
+  constexpr double kBarWidth = 20;
+  const auto step_ns = [](const SweepRow& row) {
+    return row.fits() ? static_cast<double>(row.cost->step_ns) : 0;
+  };
+  double longest = 1;
+  for (const SweepRow& row : sweep.rows)
+    longest = std::max(longest, step_ns(row));
+  Table table(
+      {">devices", "mesh", ">peak", ">efficiency", ">modelled step", ""});
+  for (const SweepRow& row : sweep.rows) {
+    std::vector cells = {absl::StrCat(row.devices), FormatMeshShape(row.mesh)};
+    if (row.fits()) {
+      const double bar = std::ceil(kBarWidth * step_ns(row) / longest);
+      cells.insert(cells.end(),
+                   {FormatQuantity(row.cost->peak_bytes, "bytes"),
+                    absl::StrFormat("%.0f%%", 100 * row.efficiency),
+                    FormatQuantity(row.cost->step_ns, "ns"),
+                    std::string(static_cast<size_t>(bar), '#')});
+    } else {
+      cells.insert(cells.end(), {FormatQuantity(row.needed_bytes, "bytes"), "",
+                                 "does not fit"});
+    }
+    table.Add(cells);
+  }
+  return absl::StrCat(table.Text(), "\n", SweepVerdict(sweep), "\n");
+}
+
+class SweepCommand : public Command {
+ public:
+  std::vector<Argument> Arguments() override {
+    const Store max_axes = [this](const std::string& text) {
+      return Whole(options_.max_axes.emplace(), 1)(text);
+    };
+    return std::vector<Argument>{
+               Input("GRAPH", "An operator graph, from shardlens.jax.trace.",
+                     graph_)
+                   .Required(),
+               Input("--cluster FILE",
+                     "A cluster file, or a preset such as h100-sxm:4.",
+                     cluster_)
+                   .Required(),
+               {.label = "--devices N,N,...",
+                .help = "The counts to try. By default, the cluster's own.",
+                .store = Wholes(options_.devices, 1)},
+               {.label = "--max-axes N",
+                .help =
+                    "Try every mesh of up to N axes. By default two, and the "
+                    "mesh with an axis for each tier.",
+                .store = max_axes},
+               {.label = "--memory-limit SIZE",
+                .help = "For each device. By default, 90% of its memory.",
+                .store = Size(options_.memory_limit)},
+               {.label = "--no-skip",
+                .help = "Also plan the meshes that cannot win.",
+                .store = Switch(no_skip_)},
+               JsonOutput(json_),
+               ReportOutput(report_)} +
+           SearchFlags(options_.search);
+  }
+
+  absl::Status Run(Session& session) override {
+    SHARDLENS_ASSIGN_OR_RETURN(const Cluster cluster, ReadCluster(cluster_));
+    SHARDLENS_ASSIGN_OR_RETURN(const OperatorGraph graph, ReadGraph(graph_));
+    options_.skip = !no_skip_;
+    options_.search.stop_token = session.stop_token();
+    options_.on_mesh = [&](const std::vector<int>& mesh) {
+      session.ShowProgress("planning the mesh " + FormatMeshShape(mesh));
+    };
+    SHARDLENS_ASSIGN_OR_RETURN(const SweepResult sweep,
+                               Sweep(graph, cluster, options_));
+    for (const std::string& warning : sweep.warnings) session.Warn(warning);
+    session.Print(Describe(sweep));
+    session.Save(json_, SweepJson(sweep));
+    session.Save(report_, HtmlReport(sweep));
+    return absl::OkStatus();
+  }
+
+ private:
+  std::string graph_, cluster_, json_, report_;
+  bool no_skip_ = false;
+  SweepOptions options_;
+};
+
+const Registered<SweepCommand> kSweep(
+    {.name = "sweep",
+     .summary = "Find how many devices a training step needs, and which mesh.",
+     .example = "graph.json --cluster h100-sxm --devices 8,16,32",
+     .details = "Each count takes fewer or more of the outermost tier's units. "
+                "Times are modelled. The search's limits are for each mesh."});
+
+}  // namespace
+}  // namespace shardlens::cli::sweep_command
