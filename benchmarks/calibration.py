@@ -10,8 +10,9 @@ import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
-import shardlens
 from transformer_tasks import Layout, Transformer, step_tasks
+
+import shardlens
 
 Row = dict[str, str]
 # Rows that share an efficiency, and the preset that stands for their devices.
@@ -20,7 +21,7 @@ FAMILIES = {
     "h100-sxm": ("h100-sxm", "h100-sxm:64"),
     "a100-40": ("a100", "a100-80:16"),
     "a100-80": ("a100", "a100-80:16"),
-    "tpu-v6e": ("tpu-v6e", "tpu-v6e:64"),
+    "tpu-v6e": ("tpu-v6e", "tpu-v6e:32"),
 }
 
 
@@ -65,7 +66,10 @@ def print_logs(folder: Path) -> None:
 
 def published_tasks(row: Row, flops: float) -> dict[str, object]:
     model = Transformer(
-        *(int(row[key] or 0) for key in ("layers", "hidden", "ffn", "vocab")),
+        layers=int(row["layers"]),
+        hidden=int(row["hidden"]),
+        ffn=int(row["ffn"]),
+        vocabulary=int(row["vocab"] or 0),
         batch=int(row["global_batch"]),
         sequence=int(row["seq"]),
         kv_share=int(row["kv_heads"]) / int(row["heads"]),

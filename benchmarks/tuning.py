@@ -15,9 +15,10 @@ import statistics
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from transformer_tasks import Layout, Transformer, peak_bytes, step_tasks
+
 import shardlens
 from shardlens import Candidate
-from transformer_tasks import Layout, Transformer, peak_bytes, step_tasks
 
 DATASHEET = shardlens.read_cluster("a100-40", hosts=8)
 MEMORY = DATASHEET.device.memory_bytes

@@ -98,7 +98,8 @@ def calibrate(
     tests: list[NcclTest] = []
     for log in [logs] if isinstance(logs, str | os.PathLike | NcclTest) else logs:
         if isinstance(log, NcclTest):
-            tests.append(log)
+            rows = [NcclRow(int(row[0]), row[1], *row[2:]) for row in log.rows]
+            tests.append(log._replace(rows=rows))
         else:
             tests += read_nccl_log(
                 log, collective=collective, hosts=hosts, host_size=start.tiers[0].size

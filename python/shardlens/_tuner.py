@@ -37,7 +37,7 @@ class Candidate:
     def from_simulation(
         cls, name: str, simulation: Simulation, **fields: Any
     ) -> "Candidate":
-        """With the times of a simulation under full overlap, in parts named "tier 0" and so on."""
+        """From a simulation with full overlap. Its parts are "tier 0" and so on."""
         compute, network = simulation.compute_ns, simulation.communication_ns
         hidden = network - simulation.exposed_communication_ns
         return cls(
@@ -73,7 +73,7 @@ class Forecast:
 
 @dataclasses.dataclass(frozen=True)
 class TunedConstants:
-    """Real times over the candidates' own, and the share of `hideable` that is hidden."""
+    """Real times over the candidates' own, and how much of `hideable` is hidden."""
 
     compute: float
     communication: Mapping[str, float]
@@ -122,12 +122,12 @@ class Tuner:
         )
 
     def ask(self) -> Candidate | None:
-        """The untried candidate with the highest expected improvement, if any is left."""
+        """The untried candidate with the highest expected improvement, if any."""
         name = self._handle.ask()
         return None if name is None else self.candidates[name]
 
     def begin(self, candidate: Candidate | str) -> None:
-        """Marks a trial that might kill the process. If it does so twice, it has failed."""
+        """Marks a trial that might kill the process. Doing so twice is a failure."""
         self._handle.begin(_name(candidate))
 
     def tell(
@@ -139,7 +139,7 @@ class Tuner:
         failed: bool = False,
         message: str = "",
     ) -> None:
-        """Records a trial's time, that it ran out of memory, or that it failed otherwise."""
+        """Records a trial's time, that it ran out of memory, or another failure."""
         given = [seconds is not None, bool(out_of_memory), bool(failed)]
         if sum(given) != 1:
             raise ValueError("give exactly one of seconds, out_of_memory and failed")

@@ -2,6 +2,7 @@
 
 #include "shardlens/calibrate.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <optional>
@@ -199,7 +200,11 @@ class CalibrateCommand : public Command {
           absl::StrCat(path, ": ", simulation.status().message()));
     }
     for (const std::string& warning : simulation->warnings) {
-      fit.warnings.push_back(absl::StrCat(path, ": ", warning));
+      // The plan may be one of the steps too.
+      const std::string text = absl::StrCat(path, ": ", warning);
+      if (std::ranges::count(fit.warnings, text) == 0) {
+        fit.warnings.push_back(text);
+      }
     }
     return absl::StrCat(path, ": ", FormatQuantity(simulation->total_ns, "ns"),
                         ", simulated on the fitted cluster\n");

@@ -1,0 +1,182 @@
+"""Finds the fastest plan by trying a few on the devices. See docs/calibrate.md."""
+
+import contextlib
+import math
+import pathlib
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import jax
+from jax.sharding import Mesh
+
+from .. import _numbers, _planner
+from .._cluster import Cluster, as_cluster
+from .._files import Path
+from .._tuner import Candidate, Trial, Tuner
+from ._autoshard import _warn
+from ._mesh import make_mesh, with_auto_axes
+from ._proposals import Proposals, Recipe, digest
+from ._step import ShardedStep
+from ._trace import trace_step
+from ._trial import from_first_process, run_trial
+
+
+class TunedStep(ShardedStep):
+    """The fastest step that `tune` timed.
+
+    Attributes:
+        seconds: Its measured time.
+        trials: All trials in order, with those of earlier runs.
+        tuner: Has the candidates, their forecasts, and what was learnt of the machine.
+    """
+
+    seconds: float
+    trials: list[Trial]
+    tuner: Tuner
+
+
+def tune(
+    step: Callable[..., Any],
+    args: Sequence[Any],
+    *,
+    cluster: Cluster | Path,
+    mesh: Mesh | _planner.MeshLike | None = None,
+    meshes: Sequence[Mesh | _planner.MeshLike] = (),
+    memory_limit: float | str | None = None,
+    memory_limits: Sequence[float | str] = (),
+    trials: int = 10,
+    repeats: int = 5,
+    path: Path | None = None,
+    on_trial: Callable[[Trial], object] | None = None,
+    donate_argnums: int | Sequence[int] = (),
+    in_shardings: Any = None,
+    check_memory: bool = True,
+    compiler_options: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> TunedStep:
+    """Times a few plans of `step` on the devices, and returns the fastest.
+
+    The other arguments are as in `autoshard`. Every process of a job must call it.
+
+    Args:
+        args: Trials run on copies, and on zeros in place of a `ShapeDtypeStruct`.
+        meshes: Those to try, or `mesh` for just one. By default, all of one or two
+            axes that suit the cluster.
+        memory_limits: Those to plan under, or `memory_limit` for just one. By
+            default, the usual limit and two that force a smaller plan.
+        trials: How many to have in the end, counting those in `path`.
+        repeats: A trial's time is the median of this many runs, after a first.
+        path: Keeps each trial as it ends, and is resumed if it exists.
+        on_trial: Is called with each new trial, once that is saved.
+        check_memory: A plan that XLA puts above the highest given limit, or else the
+            device's memory, counts as out of memory without being run.
+
+    Raises:
+        shardlens.NothingFits: If no plan fits, or every trial ran out of memory.
+        RuntimeError: If no trial could be timed for another reason.
+        ValueError: If `path` holds the trials of another step, machine or search.
+    """
+    if min(_numbers.whole(trials, "trials"), _numbers.whole(repeats, "repeats")) < 1:
+        raise ValueError("trials and repeats must be at least 1")
+    cluster = as_cluster(cluster)
+    given = [_as_mesh(one) for one in [mesh, *meshes] if one is not None]
+    as_bytes = map(_planner.as_bytes, [memory_limit, *memory_limits])
+    limits = [limit for limit in as_bytes if limit is not None]
+    traced = trace_step(
+        step, args, donate_argnums, in_shardings, next(iter(given), None)
+    )
+    named = _by_name(given or _usual_meshes(cluster, traced.program.axes))
+    proposals = Proposals(traced.graph, cluster, named, options)
+    memory = max(limits, default=cluster.device.memory_bytes)
+
+    def build(candidate: Candidate) -> TunedStep:
+        plan, where = proposals.plan_of(candidate), named[Recipe.of(candidate).mesh]
+        return TunedStep(traced, plan, where, compiler_options)
+
+    kind = next(iter(named.values())).devices.flat[0].device_kind
+    search = digest([cluster.to_json(), list(named), limits, compiler_options])
+    subject = f"graph {traced.graph.fingerprint} on {kind}, search {search}"
+    # Kept so that the winner need not be compiled again.
+    fastest: TunedStep | None = None
+    with _own_copy(path) as file:
+        tuner = Tuner(path=file, subject=subject, memory_bytes=memory)
+        if not tuner.candidates:
+            tuner.add(proposals.first(limits))
+        while len(tuner.trials) < trials:
+            if tuner.trials:
+                tuner.add(proposals.after_trial(tuner))
+            if (candidate := tuner.ask()) is None:
+                break
+            tried = build(candidate)
+            tuner.begin(candidate)
+            room = memory if check_memory else math.inf
+            tuner.tell(candidate, **run_trial(tried, args, repeats, room))
+            if tuner.best == tuner.trials[-1]:
+                fastest = tried
+            if on_trial is not None:
+                on_trial(tuner.trials[-1])
+
+    if (best := tuner.best) is None or best.seconds is None:
+        raise _no_result(tuner.trials)
+    fastest = fastest or build(tuner.candidates[best.name])
+    fastest.seconds, fastest.trials, fastest.tuner = best.seconds, tuner.trials, tuner
+    _warn(fastest)
+    return fastest
+
+
+def _as_mesh(mesh: Any) -> Mesh:
+    if isinstance(mesh, jax.sharding.AbstractMesh):
+        raise ValueError("an AbstractMesh has no devices to run trials on")
+    if isinstance(mesh, Mesh):
+        return with_auto_axes(mesh)  # type: ignore[no-any-return]
+    shape, names = _planner.split_mesh(mesh)
+    return make_mesh(shape, names=names)
+
+
+def _usual_meshes(cluster: Cluster, axes: Sequence[str]) -> list[Mesh]:
+    """`axes` are those that the step's own shardings name."""
+    if axes:
+        raise ValueError(f"the step shards over the axes {list(axes)}: give meshes")
+    devices = cluster.devices
+    shapes = [[devices]]
+    for inner in range(2, devices):
+        if devices % inner == 0:
+            # Pricing refuses a mesh whose axes cut a tier unevenly.
+            with contextlib.suppress(ValueError):
+                cluster.collective_seconds(
+                    "all_reduce", 1, mesh=[devices // inner, inner]
+                )
+                shapes.append([devices // inner, inner])
+    return [make_mesh(shape) for shape in shapes]
+
+
+def _by_name(meshes: Sequence[Mesh]) -> dict[str, Mesh]:
+    named: dict[str, Mesh] = {}
+    for number, mesh in enumerate(meshes, 1):
+        name = "x".join(map(str, mesh.axis_sizes))
+        named[f"{name} ({number})" if name in named else name] = mesh
+    return named
+
+
+@contextlib.contextmanager
+def _own_copy(path: Path | None) -> Iterator[Path | None]:
+    """Process 0 keeps the file. The others start from a copy, and so choose alike."""
+    if path is None or jax.process_count() == 1:
+        yield path
+    elif jax.process_index() == 0:
+        file = pathlib.Path(path)
+        from_first_process(file.read_bytes() if file.exists() else b"")
+        yield path
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            copy = pathlib.Path(folder, "trials.json")
+            copy.write_bytes(from_first_process(b""))
+            yield copy
+
+
+def _no_result(trials: Sequence[Trial]) -> Exception:
+    lines = "".join(f"\n  {t.name}: {t.outcome}: {t.message}" for t in trials)
+    if all(trial.outcome == "out_of_memory" for trial in trials):
+        return _planner.NothingFits(f"every trial ran out of memory:{lines}")
+    return RuntimeError(f"no trial could be timed:{lines}")
