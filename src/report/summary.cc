@@ -28,12 +28,6 @@ Json DecimalOrNull(std::optional<Total> total) {
 
 double RoundToMicros(double seconds) { return std::round(seconds * 1e6) / 1e6; }
 
-// A run that stopped before it began has no bound, not a bound of zero.
-bool HasBound(const Result& result) {
-  return result.has_plan() ||
-         (result.status == SolveStatus::kUnknown && !result.history.empty());
-}
-
 Json ResultFields(const Result& result) {
   const auto if_planned = [&](const Json& value) {
     return result.has_plan() ? value : Json();
@@ -44,7 +38,7 @@ Json ResultFields(const Result& result) {
       {"status", Name(result.status)},
       {"cost", if_planned(DecimalOrNull(result.cost))},
       {"lower_bound",
-       HasBound(result) ? DecimalOrNull(result.lower_bound) : Json()},
+       result.has_bound() ? DecimalOrNull(result.lower_bound) : Json()},
       {"gap", if_planned(RelativeGap(result.cost, result.lower_bound))},
       {"peak_usage", if_planned(DecimalOrNull(result.peak_usage))},
       {"usage_limit", DecimalOrNull(result.usage_limit)},
@@ -71,7 +65,7 @@ void AddUnitFields(const Units& units, const Result& result, Json& fields) {
                      {"usage", or_null(units.usage)}};
   fields["in_units"] = {
       {"cost", in(units.cost, result.has_plan(), result.cost)},
-      {"lower_bound", in(units.cost, HasBound(result), result.lower_bound)},
+      {"lower_bound", in(units.cost, result.has_bound(), result.lower_bound)},
       {"peak_usage", in(units.usage, result.has_plan(), result.peak_usage)},
       {"usage_limit", in(units.usage, result.usage_limit.has_value(),
                          result.usage_limit.value_or(0))}};
