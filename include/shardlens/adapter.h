@@ -1,5 +1,5 @@
-// Takes problems in the shape that XLA and the contest's framework use, without
-// depending on either:
+// Takes problems in the shape of the contest's framework, which older XLA
+// shared, without depending on either:
 //
 //   absl::StatusOr<std::vector<int64_t>> plan =
 //       shardlens::SolveIopddl(their_problem, options);
@@ -7,6 +7,8 @@
 #ifndef SHARDLENS_ADAPTER_H_
 #define SHARDLENS_ADAPTER_H_
 
+#include <algorithm>
+#include <chrono>
 #include <concepts>
 #include <cstdint>
 #include <limits>
@@ -151,13 +153,21 @@ inline std::vector<int64_t> ToIopddl(const Plan& plan) {
 }
 
 // Converts, solves and converts back. Without a plan the error is `NotFound`,
-// and says why. For the cost and the bound, call `FromIopddl` and `Solve`.
+// and says why. For the cost and the bound, call `FromIopddl` and `Solve`. The
+// time limit covers the whole call.
 template <IopddlProblem T>
 absl::StatusOr<std::vector<int64_t>> SolveIopddl(const T& source,
                                                  const Options& options = {}) {
+  const auto start = std::chrono::steady_clock::now();
   const absl::StatusOr<Problem> problem = FromIopddl(source);
   if (!problem.ok()) return problem.status();
-  const absl::StatusOr<Result> result = Solve(*problem, options);
+  const std::chrono::duration<double> spent =
+      std::chrono::steady_clock::now() - start;
+  Options rest = options;
+  // A limit that is out of range stays so, for `Solve` to refuse.
+  if (rest.time_limit > 0)
+    rest.time_limit = std::max(0.0, rest.time_limit - spent.count());
+  const absl::StatusOr<Result> result = Solve(*problem, rest);
   if (!result.ok()) return result.status();
   if (!result->has_plan()) return absl::NotFoundError(result->explanation);
   return ToIopddl(result->plan);

@@ -5,13 +5,12 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <climits>
 #include <cstddef>
 #include <cstdio>
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -28,6 +27,7 @@ constexpr int kMaxLinks = 40;
 constexpr int kMaxTemporaryNames = 10'000;
 constexpr mode_t kNewFileMode = 0666;
 constexpr mode_t kPermissionBits = 0777;
+constexpr const char* kOwnDescriptors = "/proc/self/fd/";
 
 absl::Status CannotWrite(const std::string& path, int error_number) {
   return SystemError(error_number, absl::StrCat("cannot write ", path));
@@ -54,13 +54,19 @@ bool IsWrittenInPlace(const std::string& path) {
          path.starts_with("/proc/") || StandardStream(path).has_value();
 }
 
-// Unlike `canonical`, also follows a link to a file that does not exist yet.
-std::filesystem::path FollowLinks(std::filesystem::path path) {
+// With its final slash; empty for the working folder.
+std::string FolderOf(const std::string& path) {
+  return path.substr(0, path.rfind('/') + 1);
+}
+
+// Unlike `realpath`, also follows a link to a file that does not exist yet.
+std::string FollowLinks(std::string path) {
   for (int i = 0; i < kMaxLinks; ++i) {
-    std::error_code not_a_link;
-    const auto target = std::filesystem::read_symlink(path, not_a_link);
-    if (not_a_link) break;
-    path = path.parent_path() / target;
+    std::string target(PATH_MAX, '\0');
+    const ssize_t length = readlink(path.c_str(), target.data(), target.size());
+    if (length < 0) break;
+    target.resize(length);
+    path = target.starts_with('/') ? target : FolderOf(path) + target;
   }
   return path;
 }
@@ -109,18 +115,35 @@ bool AtomicFile::OpenTemporary() {
     errno = EISDIR;
     return false;
   }
-  const std::filesystem::path destination = FollowLinks(path_);
-  destination_ = destination.string();
+  destination_ = FollowLinks(path_);
   const mode_t mode = exists ? old.st_mode & kPermissionBits : kNewFileMode;
+  const auto create = [&](const char* name) {
+    descriptor_ = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    return descriptor_ >= 0;
+  };
+  if (!OpenNameless(mode) && !NameTemporary(create)) return false;
+  // Undoes the umask. File systems without permissions may refuse.
+  if (exists) fchmod(descriptor_, mode);
+  return true;
+}
+
+bool AtomicFile::OpenNameless([[maybe_unused]] mode_t mode) {
+#ifdef O_TMPFILE
+  // Naming the file later needs /proc.
+  if (access(kOwnDescriptors, X_OK) != 0) return false;
+  descriptor_ = open((FolderOf(destination_) + ".").c_str(),
+                     O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+#endif
+  return descriptor_ >= 0;
+}
+
+template <typename Function>
+bool AtomicFile::NameTemporary(Function create) {
   for (int attempt = 0; attempt < kMaxTemporaryNames; ++attempt) {
-    std::string name = destination.parent_path() /
-                       absl::StrCat(".shardlens-", getpid(), "-", attempt);
-    descriptor_ =
-        open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    if (descriptor_ >= 0) {
+    std::string name = absl::StrCat(FolderOf(destination_), ".shardlens-",
+                                    getpid(), "-", attempt);
+    if (create(name.c_str())) {
       temporary_ = std::move(name);
-      // Undoes the umask. File systems without permissions may refuse.
-      if (exists) fchmod(descriptor_, mode);
       return true;
     }
     if (errno != EEXIST) break;
@@ -145,9 +168,16 @@ void AtomicFile::Check(bool succeeded) {
 
 absl::Status AtomicFile::Commit() {
   Flush();
-  const bool replaces = !temporary_.empty();
+  const bool replaces = !destination_.empty();
   // Some file systems report a full disk only here. EINVAL: it cannot sync.
   if (replaces && !failed()) Check(fsync(descriptor_) == 0 || errno == EINVAL);
+  if (replaces && !failed() && temporary_.empty()) {
+    const std::string nameless = absl::StrCat(kOwnDescriptors, descriptor_);
+    Check(NameTemporary([&](const char* name) {
+      return linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, name,
+                    AT_SYMLINK_FOLLOW) == 0;
+    }));
+  }
   Check(close(std::exchange(descriptor_, -1)) == 0);
   if (replaces && !failed()) {
     Check(std::rename(temporary_.c_str(), destination_.c_str()) == 0);

@@ -1,12 +1,15 @@
 // Output files that appear whole or not at all.
 //
-// A regular file is written beside its destination and renamed over it. It
-// keeps the old file's permissions, and a symbolic link keeps pointing to it.
-// Devices, pipes and the process's own output streams cannot be replaced, and
-// are written in place.
+// A regular file is written beside its destination and renamed over it. Where
+// the file system allows, it has no name until it is whole, so that a process
+// that is killed leaves nothing behind. It keeps the old file's permissions,
+// and a symbolic link keeps pointing to it. Devices, pipes and the process's
+// own output streams cannot be replaced, and are written in place.
 
 #ifndef SHARDLENS_IO_ATOMIC_FILE_H_
 #define SHARDLENS_IO_ATOMIC_FILE_H_
+
+#include <sys/types.h>
 
 #include <string>
 #include <string_view>
@@ -36,15 +39,20 @@ class AtomicFile {
  private:
   explicit AtomicFile(std::string path);
 
-  // Both return false with `errno` set.
+  // These return false with `errno` set.
   bool OpenInPlace();
   bool OpenTemporary();
+  bool OpenNameless(mode_t mode);
+  // Tries `create(name)` on new names beside the destination until one is free.
+  template <typename Function>
+  bool NameTemporary(Function create);
   void Flush();
   // Keeps `errno` if this is the first call to have failed.
   void Check(bool succeeded);
 
   std::string path_;
-  // `path_` with links followed, and the file to rename to it, if any.
+  // `path_` with links followed, and the file to rename to it once that has a
+  // name. Both are empty for a file that is written in place.
   std::string destination_;
   std::string temporary_;
   std::string buffer_;

@@ -29,6 +29,13 @@ constexpr int kDefaultMemoryLevel = 8;
 // Small, because a stop request is seen only when more input is needed.
 constexpr size_t kChunkBytes = size_t{1} << 15;
 
+// A flush writes at least five bytes, so a flushed slice shrinks at most
+// 205-fold.
+constexpr size_t kSliceBytes = 1024;
+// The compressor flushes while it is past this ratio, and past the first bytes.
+constexpr uLong kMostWrittenRatio = kMaxGzipRatio / 2;
+constexpr uLong kUnwatchedBytes = 2 * kMebibyte;
+
 Bytef* AsZlibBytes(char* bytes) { return reinterpret_cast<Bytef*>(bytes); }
 
 class GzipSource final : public ByteSource {
@@ -116,19 +123,31 @@ GzipCompressor::GzipCompressor() {
 GzipCompressor::~GzipCompressor() { deflateEnd(&stream_); }
 
 std::string GzipCompressor::Compress(std::string_view text, bool is_last) {
+  std::string compressed;
+  for (size_t start = 0; start < text.size(); start += kSliceBytes) {
+    const bool too_small =
+        stream_.total_in >
+        std::max(kUnwatchedBytes, stream_.total_out * kMostWrittenRatio);
+    Deflate(text.substr(start, kSliceBytes),
+            too_small ? Z_SYNC_FLUSH : Z_NO_FLUSH, compressed);
+  }
+  if (is_last) Deflate({}, Z_FINISH, compressed);
+  return compressed;
+}
+
+void GzipCompressor::Deflate(std::string_view text, int flush,
+                             std::string& compressed) {
   // zlib only reads its input, but does not declare it const.
   stream_.next_in = AsZlibBytes(const_cast<char*>(text.data()));
   stream_.avail_in = static_cast<uInt>(text.size());
-  std::string compressed;
   do {
     const size_t used = compressed.size();
-    compressed.resize(used + kChunkBytes);
+    compressed.resize(used + kSliceBytes);
     stream_.next_out = AsZlibBytes(compressed.data() + used);
-    stream_.avail_out = kChunkBytes;
-    deflate(&stream_, is_last ? Z_FINISH : Z_NO_FLUSH);
+    stream_.avail_out = kSliceBytes;
+    deflate(&stream_, flush);
     compressed.resize(compressed.size() - stream_.avail_out);
   } while (stream_.avail_out == 0);
-  return compressed;
 }
 
 }  // namespace shardlens::io

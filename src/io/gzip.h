@@ -17,7 +17,8 @@ namespace shardlens::io {
 // damaged, cut short, or expands like a gzip bomb.
 std::unique_ptr<ByteSource> Gunzip(std::unique_ptr<ByteSource> compressed);
 
-// Like a container, throws `std::bad_alloc` if memory runs out.
+// Never shrinks a text so far that `Gunzip` would take it for a bomb. Like a
+// container, throws `std::bad_alloc` if memory runs out.
 class GzipCompressor {
  public:
   GzipCompressor();
@@ -25,10 +26,12 @@ class GzipCompressor {
   GzipCompressor& operator=(const GzipCompressor&) = delete;
   ~GzipCompressor();
 
-  // The next compressed bytes, often none. `text` is shorter than 4 GiB.
+  // The next compressed bytes, often none.
   std::string Compress(std::string_view text, bool is_last);
 
  private:
+  void Deflate(std::string_view text, int flush, std::string& compressed);
+
   z_stream stream_ = {};
 };
 

@@ -17,7 +17,6 @@
 #include "io/json_number.h"
 #include "io/json_string.h"
 #include "io/limits.h"
-#include "shardlens/problem.h"
 
 namespace shardlens::io {
 namespace {
@@ -35,6 +34,10 @@ bool IsWordByte(char c) {
   return absl::ascii_isalnum(c) || c == '-' || c == '+' || c == '.' || c == '_';
 }
 
+bool IsPlainStringByte(char c) {
+  return c >= ' ' && c <= '~' && c != '"' && c != '\\';
+}
+
 // Text from the file, made short and safe to print.
 std::string Excerpt(std::string_view text) {
   return absl::CHexEscape(std::string(text.substr(0, kMaxQuotedBytes))) +
@@ -45,7 +48,7 @@ std::string Excerpt(std::string_view text) {
 // their length, or 0 for anything else. Reads `kForbiddenText.size()` bytes.
 size_t ParsePlainElement(const char* text, int64_t& value) {
   if (std::string_view(text, kForbiddenText.size()) == kForbiddenText) {
-    value = kForbiddenCost;
+    value = JsonScanner::kInfinity;
     return kForbiddenText.size();
   }
   ptrdiff_t digits = 0;
@@ -98,9 +101,9 @@ bool JsonScanner::TakeWord(std::string_view word) {
 
 bool JsonScanner::ReadInteger(int64_t& value) {
   const std::string_view word = PeekWord();
-  const JsonNumber number =
-      word == "Infinity" ? JsonNumber{NumberKind::kInteger, kForbiddenCost}
-                         : ParseJsonNumber(word);
+  const JsonNumber number = word == "Infinity"
+                                ? JsonNumber{NumberKind::kInteger, kInfinity}
+                                : ParseJsonNumber(word);
   if (number.kind == NumberKind::kOutOfRange) {
     return FailExpecting("a whole number that fits 64 bits");
   }
@@ -154,6 +157,15 @@ bool JsonScanner::ReadIntegers(int64_t max_count,
 
 bool JsonScanner::ReadString(std::string& value) {
   if (Peek() != '"') return FailExpecting("a string");
+  const std::string_view rest = window_.text().substr(1);
+  const size_t plain =
+      std::ranges::find_if_not(rest, IsPlainStringByte) - rest.begin();
+  if (plain < rest.size() && rest[plain] == '"' &&
+      plain + 1 < kMaxStringBytes) {
+    value = rest.substr(0, plain);
+    window_.Consume(value.size() + 2);
+    return true;
+  }
   size_t length = 1;
   for (bool escaped = false, closed = false; !closed; ++length) {
     if (length > kMaxStringBytes) {

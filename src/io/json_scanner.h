@@ -24,6 +24,7 @@ namespace shardlens::io {
 class JsonScanner {
  public:
   static constexpr int kEnd = -1;
+  static constexpr int64_t kInfinity = 1'000'000'000'000'000'000;
 
   // `source` gives UTF-8, and must outlive the scanner.
   explicit JsonScanner(ByteSource& source, int64_t first_line = 1)
@@ -51,7 +52,7 @@ class JsonScanner {
   template <typename Function>
   bool ReadObject(Function read_value);
 
-  // Any spelling of a whole number. `Infinity` gives `kForbiddenCost`.
+  // Any spelling of a whole number. `Infinity` gives `kInfinity`.
   bool ReadInteger(int64_t& value);
   // Replaces `values` with a list of at most `max_count` such numbers.
   bool ReadIntegers(int64_t max_count, std::vector<int64_t>& values);

@@ -21,7 +21,7 @@ inline constexpr int kMaxNesting = 256;
 // Real problems shrink up to 70-fold, and gzip bombs about 1000-fold. A small
 // file does no harm, so it may have any ratio.
 inline constexpr int64_t kMaxGzipRatio = 500;
-inline constexpr int64_t kGzipRatioGraceBytes = 128 * kMebibyte;
+inline constexpr int64_t kGzipRatioGraceBytes = 256 * kMebibyte;
 
 }  // namespace shardlens::io
 

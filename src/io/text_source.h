@@ -11,7 +11,7 @@
 namespace shardlens::io {
 
 // Undoes gzip and UTF-16, and drops a byte order mark. The first bytes decide,
-// never the file's name. Other well-known formats are refused by name.
+// never the file's name. Some other well-known formats are refused by name.
 absl::StatusOr<std::unique_ptr<ByteSource>> DecodeText(
     std::unique_ptr<ByteSource> bytes);
 

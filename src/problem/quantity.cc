@@ -55,8 +55,9 @@ std::optional<int64_t> Convert(const std::string& amount, const Unit& given,
   std::optional<Total> size;
   if (const std::optional<int64_t> whole = ParseWhole(amount)) {
     size = Total{*whole} * given.size;
-  } else if (double factor = 0; absl::SimpleAtod(amount, &factor) &&
-                                std::isfinite(factor) && factor > 0) {
+  } else if (double factor = 0;
+             absl::SimpleAtod(amount, &factor) && std::isfinite(factor) &&
+             factor > 0 && amount.find_first_of("xX") == std::string::npos) {
     size = DecimalProduct(given.size, factor);
   }
   if (!size || *size < 0 ||

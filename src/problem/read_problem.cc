@@ -33,6 +33,8 @@ namespace shardlens {
 namespace problem {
 namespace {
 
+static_assert(io::JsonScanner::kInfinity == kForbiddenCost);
+
 // A lenient key is optional, and its reader copes with a repeat.
 enum class Presence { kRequired, kOptional, kLenient };
 

@@ -1,4 +1,4 @@
-// What the user's rules mean for one problem.
+// The checks behind `CheckedProblem::Make`, which is what other layers call.
 
 #ifndef SHARDLENS_PROBLEM_RULES_H_
 #define SHARDLENS_PROBLEM_RULES_H_
@@ -18,9 +18,5 @@ absl::StatusOr<std::optional<Total>> CheckRules(const Problem& problem,
                                                 const Rules& rules);
 
 }  // namespace shardlens::problem
-
-namespace shardlens {
-using problem::CheckRules;  // Until its callers take a `CheckedProblem`.
-}  // namespace shardlens
 
 #endif  // SHARDLENS_PROBLEM_RULES_H_

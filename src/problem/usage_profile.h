@@ -38,11 +38,4 @@ inline bool IsLive(const Problem& problem, int node, int64_t time) {
 
 }  // namespace shardlens::problem
 
-// Until tests/support spells the namespace.
-namespace shardlens {
-using problem::SmallestPlan;
-using problem::UsageProfile;
-using problem::UsageStep;
-}  // namespace shardlens
-
 #endif  // SHARDLENS_PROBLEM_USAGE_PROFILE_H_

@@ -1,6 +1,7 @@
 // The plan reader must agree with nlohmann on any text that is all JSON, and
 // must find a plan after anything at all.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -19,7 +20,9 @@ void CompareWithNlohmann(std::string_view text,
   const Opinion opinion = AskNlohmann(text);
   if (opinion.document.is_discarded() || opinion.may_be_refused) return;
   const bool is_summary = opinion.document.contains("plan");
-  const Json list = is_summary ? opinion.document["plan"] : opinion.document;
+  Json list = is_summary ? opinion.document["plan"] : opinion.document;
+  if (list.is_array())
+    std::replace(list.begin(), list.end(), Json(), Json(kUndecided));
   if (!plan.ok()) {
     Require(!IsListOf<int>(list), "we take every plan");
   } else if (is_summary && list.is_null()) {

@@ -17,8 +17,8 @@
 namespace shardlens {
 namespace {
 
-// Whether `text` may need our extensions: other encodings, Python's words, or
-// an exponent too large for a double.
+// Whether `text` may need our extensions: other encodings, Python's words, a
+// lone surrogate, or an exponent too large for a double.
 bool MayGoBeyondJson(std::string_view text) {
   const auto is_digit = [&](size_t i) {
     return i < text.size() && text[i] >= '0' && text[i] <= '9';
@@ -37,7 +37,8 @@ bool MayGoBeyondJson(std::string_view text) {
     run = is_digit(i) ? run + 1 : 0;
   }
   return run == kDoubleDigits || text.find("Infinity") != text.npos ||
-         text.find("NaN") != text.npos;
+         text.find("NaN") != text.npos || text.find("\\ud") != text.npos ||
+         text.find("\\uD") != text.npos;
 }
 
 template <typename Integer>
@@ -97,6 +98,21 @@ bool HasRows(const Json& table, int count, Function row_at) {
   return true;
 }
 
+// Names may be skipped, but those that are kept are the file's.
+void RequireSameNames(const Problem& problem, const Json& nodes) {
+  Json names = Member(nodes, "names");
+  Json strategy_names = Member(nodes, "strategy_names");
+  for (int node = 0; node < problem.node_count(); ++node) {
+    const std::string name(problem.node_name(node));
+    Require(name.empty() || names[node] == name, "same node name");
+    for (size_t i = 0;
+         const std::string& strategy : problem.strategy_names(node)) {
+      const Json& given = strategy_names[node][i++];
+      Require(strategy.empty() || given == strategy, "same strategy name");
+    }
+  }
+}
+
 void RequireSame(const Problem& problem, const Json& body) {
   const Json name = Member(body, "name");
   Require(name.is_null() ? problem.name().empty() : name == problem.name(),
@@ -141,6 +157,8 @@ void Check(std::string_view text) {
   const Json body = Member(opinion.document, "problem");
   if (problem.ok()) {
     RequireSame(*problem, body);
+    if (!opinion.may_be_refused)
+      RequireSameNames(*problem, Member(body, "nodes"));
   } else {
     Require(opinion.may_be_refused || !IsPlainlyAProblem(body),
             "we take every problem");

@@ -1,16 +1,22 @@
 #include "io/atomic_file.h"
 
+#include <fcntl.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include <array>
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
 #include <string>
 #include <thread>
 
+#include "io/file_error.h"
+#include "io/read_text.h"
 #include "support/shared_files.h"
 
 namespace shardlens::io {
@@ -36,6 +42,44 @@ TEST(AtomicFileTest, ReplacesTheFileOnlyOnCommit) {
   ASSERT_TRUE(file.Commit().ok());
   EXPECT_TRUE(FileContents(path) == piece + "end");
   EXPECT_THAT(dir.List(), ElementsAre("out"));
+}
+
+TEST(AtomicFileTest, AnUnfinishedFileHasNoNameToLeaveBehind) {
+  const TempDir dir;
+  const int probe = open(dir.Path(".").c_str(), O_TMPFILE | O_WRONLY, 0600);
+  if (probe < 0) GTEST_SKIP() << "the file system has no O_TMPFILE";
+  close(probe);
+  AtomicFile file = AtomicFile::Open(dir.Path("out")).value();
+  file.Write(std::string(1'000'000, 'x'));
+  EXPECT_THAT(dir.List(), IsEmpty());
+}
+
+TEST(AtomicFileTest, WaitsForAFullPipeThatDoesNotBlock) {
+  std::array<int, 2> ends = {};
+  ASSERT_EQ(pipe2(ends.data(), O_NONBLOCK), 0);
+  const std::string text(1'000'000, 'x');
+  std::string received;
+  std::thread reader([&] {
+    received = ReadText("/dev/fd/" + std::to_string(ends[0]), std::ssize(text))
+                   .value();
+  });
+  std::fflush(stdout);
+  const int usual = dup(STDOUT_FILENO);
+  dup2(ends[1], STDOUT_FILENO);
+  const absl::Status status = WriteFileAtomically("/dev/stdout", text);
+  dup2(usual, STDOUT_FILENO);
+  for (const int descriptor : {usual, ends[1]}) close(descriptor);
+  reader.join();
+  close(ends[0]);
+  EXPECT_TRUE(status.ok()) << status;
+  EXPECT_TRUE(received == text);
+}
+
+TEST(AtomicFileTest, ErrorsKeepTheSystemsNumber) {
+  const TempDir dir;
+  EXPECT_EQ(ErrorNumber(WriteFileAtomically(dir.Path("."), "")), EISDIR);
+  EXPECT_EQ(ErrorNumber(ReadText(dir.Path("absent"), 1).status()), ENOENT);
+  EXPECT_FALSE(ErrorNumber(ReadText(dir.Write("long", "text"), 1).status()));
 }
 
 TEST(AtomicFileTest, KeepsLinksAndPermissions) {

@@ -22,6 +22,8 @@ TEST(PlanTextTest, FormatsAsTheContestDoes) {
 TEST(PlanTextTest, FindsThePlanAsPeopleKeepIt) {
   for (const char* text : {
            "[0, 2, 1]",
+           "[0 2 1]",
+           "log\n[ 0  2\n  1]\n",
            "[0.0,2,1e0]\n",
            "# cost 9\n[1, 1, 1]\n[INFO] \"better {\n[0, 2, 1]\n",
            "working 50%\r[0, 2, 1]",
@@ -39,6 +41,11 @@ TEST(PlanTextTest, FindsThePlanAsPeopleKeepIt) {
   }
 }
 
+TEST(PlanTextTest, NodesMayBeLeftOpen) {
+  EXPECT_EQ(ParsePlan("[null, 2, None, -1]").value(),
+            (Plan{kUndecided, 2, kUndecided, kUndecided}));
+}
+
 TEST(PlanTextTest, NoPlanIsTheEmptyPlan) {
   for (const char* text : {"[1]\n[]", R"({"plan": []})", R"({"plan": null})"}) {
     EXPECT_EQ(ParsePlan(text).value(), Plan{}) << text;
@@ -54,6 +61,9 @@ TEST(PlanTextTest, NeverFallsBackOnAnEarlierPlan) {
       {"[0, 1]\nKilled", "expected a plan such as [0, 2, 1], found Killed"},
       {"[0, 1]\n0, 1]", "(line 2, column 1)"},
       {"[0, 1] [1, 1]", "expected the end of the text"},
+      {"[0, 1 2]", "expected ',' or ']', found 2"},
+      {"[0 1, 2]", "plan[2]: expected a whole number, found ','"},
+      {"[0 1 ... 2]", "the plan is shortened"},
       {"[0, 1.5]", "plan[1]: expected a whole number, found 1.5"},
       {"[0, 4294967296]", "plan[1]: there is no strategy 4294967296"},
       {"[[0, 1]]", "plan[0]: expected a whole number, found a list"},

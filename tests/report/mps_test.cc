@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <cstdint>
 #include <cstdlib>
 #include <optional>
 #include <string>
@@ -61,6 +62,28 @@ TEST(WriteMpsTest, CbcFindsTheSameOptimum) {
   }
   EXPECT_GT(feasible, kCases / 2);
   EXPECT_LT(feasible, kCases);
+}
+
+TEST(WriteMpsTest, MemoryInBytesIsScaledForTheSolversTolerances) {
+  if (std::system("command -v cbc >/dev/null") != 0) {
+    GTEST_SKIP() << "needs the program cbc (Debian: coinor-cbc)";
+  }
+  constexpr int64_t kGibibyte = int64_t{1} << 30;
+  ProblemBuilder builder;
+  builder.SetUsageLimit(50 * kGibibyte);
+  builder.AddNode({0, 2}, {0, 1000, 7}, {40 * kGibibyte, 20 * kGibibyte, 0});
+  builder.AddNode({1, 3}, {0, 3000}, {30 * kGibibyte, 5 * kGibibyte});
+  const Problem problem = builder.Build().value();
+  const Rules rules = {.pin_sets = {{0, {0, 1}}}};
+  EXPECT_EQ(OptimumOfCbc({problem, rules}), Total{1000});
+  const Rules soft = {
+      .pins = {{0, 0}}, .usage_limit = 40 * kGibibyte, .overbudget_cost = 1};
+  EXPECT_EQ(OptimumOfCbc({problem, soft}), Total{5 * kGibibyte + 3000});
+
+  const TempDir dir;
+  ASSERT_TRUE(WriteMps(problem, rules, dir.Path("p.mps")).ok());
+  EXPECT_THAT(FileContents(dir.Path("p.mps")),
+              HasSubstr(" limit 53687091200e-5\n"));
 }
 
 TEST(WriteMpsTest, ForbiddenCostsAreExactOrLeftOut) {

@@ -54,6 +54,27 @@ TEST(SummaryTest, KeepsTheBoundOfASearchThatFoundNoPlan) {
   EXPECT_EQ(Json::parse(JsonSummary(result)).at("lower_bound"), "4");
 }
 
+TEST(SummaryTest, AddsNamesAndUnits) {
+  ProblemBuilder builder;
+  for (const char* name : {"a\"]}", "twin", "twin"}) {
+    builder.SetNodeName(builder.AddNode({0, 1}, {0, 0, 0}, {0, 0, 0}), name);
+  }
+  builder.SetStrategyNames(1, {"x", "y", "z"});
+  builder.SetUnits({.usage = "KiB"});
+  const Problem problem = builder.Build().value();
+  const std::string text = JsonSummary(problem, FeasibleResult());
+  const Json summary = Json::parse(text);
+  EXPECT_EQ(summary.at("units"),
+            Json::parse(R"({"cost": null, "usage": "KiB"})"));
+  EXPECT_EQ(summary.at("in_units").at("peak_usage"), "7 KiB");
+  EXPECT_EQ(summary.at("peak_usage"), "7");
+  EXPECT_EQ(summary.at("named_plan"),
+            Json::parse(R"({"a\"]}": 0, "1": "z", "2": 1})"));
+  EXPECT_EQ(ParsePlan(text).value(), Plan({0, 2, 1}));
+  EXPECT_EQ(ParsePlanFor(problem, summary.at("named_plan").dump()).value(),
+            Plan({0, 2, 1}));
+}
+
 TEST(SummaryTest, ReadsBackAsAPlan) {
   EXPECT_EQ(ParsePlan(JsonSummary(FeasibleResult())).value(), Plan({0, 2, 1}));
 }

@@ -10,13 +10,6 @@
 namespace shardlens {
 namespace {
 
-Total Peak(const Problem& problem, const Plan& plan) {
-  Total peak = 0;
-  for (const UsageStep& step : UsageProfile(problem, plan))
-    peak = std::max(peak, step.usage);
-  return peak;
-}
-
 class ExampleMaker {
  public:
   ExampleMaker(uint64_t seed, const Ingredients& ingredients)
@@ -89,10 +82,11 @@ class ExampleMaker {
     const Problem problem = builder_.Build().value();
     Plan plan;
     for (const int size : sizes_) plan.push_back(random_.Below(size));
-    const Total least = Peak(problem, SmallestPlan(problem));
-    const Total limit =
-        least + (Peak(problem, plan) - least) * random_.Between(1, 4) / 4 -
-        (random_.Chance(0.1) ? 1 : 0);
+    const Total least = problem::LeastPeak(problem);
+    const Total limit = least +
+                        (problem::Peak(problem, plan).usage - least) *
+                            random_.Between(1, 4) / 4 -
+                        (random_.Chance(0.1) ? 1 : 0);
     builder_.SetUsageLimit(static_cast<int64_t>(
         std::min<Total>(limit, std::numeric_limits<int64_t>::max())));
   }
@@ -147,7 +141,7 @@ Problem HardProblem(uint64_t seed, int nodes) {
   }
   const Problem unlimited = builder.Build().value();
   builder.SetUsageLimit(
-      static_cast<int64_t>(Peak(unlimited, SmallestPlan(unlimited)) * 3 / 2));
+      static_cast<int64_t>(problem::LeastPeak(unlimited) * 3 / 2));
   return builder.Build().value();
 }
 

@@ -1,116 +1,164 @@
 #include "solver/explain/infeasibility.h"
 
 #include <algorithm>
-#include <sstream>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
+#include "problem/checked_problem.h"
+#include "problem/listing.h"
 #include "problem/usage_profile.h"
+#include "shardlens/names.h"
+#include "shardlens/problem.h"
+#include "shardlens/quantity.h"
+#include "solver/explain/conflict.h"
+#include "solver/explain/premise.h"
 
-namespace shardlens {
+namespace shardlens::solver {
 namespace {
 
-constexpr size_t kMostNamed = 5;
+constexpr size_t kMostNamedPremises = 20;
+constexpr size_t kMostNamedHolders = 5;
 
-// The pins and forbids of one node, or of all.
-std::vector<std::string> NameRules(const Rules& rules,
-                                   std::optional<int> node) {
-  std::vector<std::string> names;
-  for (const auto& [kind, choices] :
-       {std::pair("pin ", &rules.pins), std::pair("forbid ", &rules.forbids)}) {
-    for (const Choice& choice : *choices) {
-      if (node && choice.node != *node) continue;
-      names.push_back(absl::StrCat(kind, choice.node, "=", choice.strategy));
+class ConflictWriter {
+ public:
+  explicit ConflictWriter(const problem::CheckedProblem& checked)
+      : problem_(checked.problem()), limit_(checked.hard_limit().value_or(0)) {}
+
+  std::string Write(const Conflict& conflict) const {
+    const Premises& premises = conflict.premises;
+    const auto count = [&](Premise::Kind kind) {
+      return std::ranges::count(premises, kind, &Premise::kind);
+    };
+    if (!premises.empty() && count(Premise::Kind::kEdgeBan) == 0) {
+      if (count(Premise::Kind::kLimit) > 0) return Overflow(premises);
+      return absl::StrCat("node ",
+                          NodeLabel(problem_, premises[0]->choices.node),
+                          " has no strategy left under ", List(premises, ", "));
     }
+    if (conflict.irreducible) {
+      return "no plan meets all of these: " + List(premises, "; ");
+    }
+    if (premises.size() <= kMostNamedPremises) {
+      return "no plan meets all of these, though fewer may be to blame: " +
+             List(premises, "; ");
+    }
+    return "every plan that keeps to the limit and the rules chooses a "
+           "forbidden cost, which strict bans; the search ended before it had "
+           "narrowed down where";
   }
-  if (names.size() > kMostNamed) {
-    names[kMostNamed] =
-        absl::StrCat("and ", names.size() - kMostNamed, " more");
-    names.resize(kMostNamed + 1);
-  }
-  return names;
-}
 
-// What keeps `node` from some of its strategies.
-std::string Blame(const Problem& problem, const Rules& rules, int node) {
-  std::vector<std::string> names = NameRules(rules, node);
-  if (rules.strict && (names.empty() || std::ranges::max(problem.costs(node)) >=
-                                            kForbiddenCost)) {
-    names.push_back(absl::StrCat("the ban on forbidden costs at node ", node));
+ private:
+  std::string Memory(Total usage) const {
+    return FormatQuantity(usage, problem_.units().usage);
   }
-  return absl::StrJoin(names, ", ");
-}
+
+  std::string Describe(const Premise& premise) const {
+    switch (premise.kind) {
+      case Premise::Kind::kPin:
+        return "pin " + ChoiceSetLabel(problem_, premise.choices);
+      case Premise::Kind::kForbid:
+        return "forbid " + ChoiceSetLabel(problem_, premise.choices);
+      case Premise::Kind::kNodeBan:
+        return "the ban on forbidden costs at node " +
+               NodeLabel(problem_, premise.choices.node);
+      case Premise::Kind::kEdgeBan:
+        return "the ban on forbidden costs at " +
+               EdgeLabel(problem_, premise.edge);
+      case Premise::Kind::kLimit:
+        break;
+    }
+    return absl::StrCat("the limit of ", Memory(limit_), " at time ",
+                        premise.time);
+  }
+
+  // Limits come last, and are named even if the list is cut short.
+  std::string List(const Premises& premises, const char* separator) const {
+    const auto few = [&](auto begin, auto end) {
+      return problem::ListFew(
+          Premises(begin, end),
+          [&](const Premise* one) { return Describe(*one); }, separator,
+          kMostNamedPremises);
+    };
+    const auto limits =
+        std::ranges::find(premises, Premise::Kind::kLimit, &Premise::kind);
+    return absl::StrCat(few(premises.begin(), limits),
+                        limits == premises.end() ? "" : separator,
+                        few(limits, premises.end()));
+  }
+
+  int64_t LeastUsage(int node, const Premises& on_node) const {
+    int64_t least = std::numeric_limits<int64_t>::max();
+    for (int strategy = 0; strategy < problem_.strategy_count(node);
+         ++strategy) {
+      if (std::ranges::none_of(on_node, [&](const Premise* premise) {
+            return premise->RulesOut(strategy);
+          })) {
+        least = std::min(least, problem_.usages(node)[strategy]);
+      }
+    }
+    return least;
+  }
+
+  // For premises on single nodes, followed by the limit at one time.
+  std::string Overflow(const Premises& premises) const {
+    const int64_t time = premises.back()->time;
+    std::map<int, Premises> on_node;
+    for (const Premise* premise : premises) {
+      if (premise->OnOneNode())
+        on_node[premise->choices.node].push_back(premise);
+    }
+    Total needed = 0;
+    // Amounts are negated, so that the largest come first.
+    std::vector<std::pair<Total, int>> holders;
+    std::vector<std::pair<Total, int>> rises;
+    for (int node = 0; node < problem_.node_count(); ++node) {
+      if (!problem::IsLive(problem_, node, time)) continue;
+      const Total smallest = LeastUsage(node, {});
+      const Total usage =
+          on_node.contains(node) ? LeastUsage(node, on_node[node]) : smallest;
+      needed += usage;
+      if (usage > 0) holders.emplace_back(-usage, node);
+      if (usage > smallest) rises.emplace_back(smallest - usage, node);
+    }
+    std::ranges::sort(holders);
+    std::ranges::sort(rises);
+    holders.resize(std::min(holders.size(), kMostNamedHolders));
+    const auto holder = [&](const auto& entry) {
+      return absl::StrCat("node ", NodeLabel(problem_, entry.second), " (",
+                          Memory(-entry.first), ")");
+    };
+    const auto rise = [&](const auto& entry) {
+      return absl::StrCat(List(on_node[entry.second], ", "), " adds ",
+                          Memory(-entry.first));
+    };
+    return absl::StrCat(
+        "at time ", time, " the least memory needed is ", Memory(needed),
+        ", which is ", Memory(needed - limit_), " over the limit of ",
+        Memory(limit_), holders.empty() ? "" : "; heaviest there: ",
+        problem::ListFew(holders, holder), rises.empty() ? "" : "; ",
+        problem::ListFew(rises, rise, "; ", kMostNamedPremises));
+  }
+
+  const Problem& problem_;
+  Total limit_;
+};
 
 }  // namespace
 
-std::string ExplainNoStrategy(const Problem& problem, const Rules& rules,
-                              int node) {
-  return absl::StrCat("node ", node, " has no strategy left under ",
-                      Blame(problem, rules, node));
+std::string ExplainInfeasibility(const problem::CheckedProblem& checked,
+                                 const ExplainTools& tools) {
+  if (checked.hard_limit().value_or(0) < 0 &&
+      problem::LeastPeak(checked.problem()) == 0) {
+    return "the limit is negative, and usage starts at 0";
+  }
+  const std::vector<Premise> premises = ListPremises(checked);
+  return ConflictWriter(checked).Write(FindConflict(checked, premises, tools));
 }
 
-std::string ExplainOverflow(const Problem& problem, const Rules& rules,
-                            const Plan& smallest, std::optional<Total> limit) {
-  if (!limit || rules.overbudget_cost) return "";
-  const problem::UsageStep peak = problem::Peak(problem, smallest);
-  if (peak.usage <= *limit) return "";
-  if (peak.usage == 0) return "the limit is negative, and usage starts at 0";
-
-  // Negated, so that the largest come first.
-  std::vector<std::pair<Total, int>> heaviest;
-  std::vector<std::pair<Total, int>> forced;
-  for (int node = 0; node < problem.node_count(); ++node) {
-    const Interval interval = problem.interval(node);
-    if (peak.time < interval.begin || peak.time >= interval.end) continue;
-    const Total usage = problem.usages(node)[smallest[node]];
-    const Total extra = usage - std::ranges::min(problem.usages(node));
-    heaviest.emplace_back(-usage, node);
-    if (extra > 0) forced.emplace_back(-extra, node);
-  }
-  for (auto* list : {&heaviest, &forced}) {
-    std::ranges::sort(*list);
-    list->resize(std::min(list->size(), kMostNamed));
-  }
-  std::ostringstream text;
-  text << "at time " << peak.time << " the least memory needed is "
-       << peak.usage << ", which is " << peak.usage - *limit
-       << " over the limit of " << *limit;
-  const char* separator = "; heaviest there: ";
-  for (const auto& [usage, node] : heaviest) {
-    text << std::exchange(separator, ", ") << "node " << node << " (" << -usage
-         << ")";
-  }
-  for (const auto& [extra, node] : forced) {
-    text << "; " << Blame(problem, rules, node) << " adds " << -extra;
-  }
-  return text.str();
-}
-
-std::string ExplainBans(const Problem& /*problem*/, const Rules& rules,
-                        std::optional<Total> /*limit*/) {
-  std::string text =
-      "every plan that fits chooses a forbidden cost, which strict bans";
-  if (const std::vector<std::string> names = NameRules(rules, std::nullopt);
-      !names.empty()) {
-    absl::StrAppend(&text, ", given ", absl::StrJoin(names, ", "));
-  }
-  return text;
-}
-
-std::string solver::ExplainInfeasibility(const problem::CheckedProblem& checked,
-                                         const ExplainTools& /*tools*/) {
-  const Problem& problem = checked.problem();
-  const Plan smallest = checked.SmallestPlan();
-  for (int node = 0; node < problem.node_count(); ++node) {
-    if (smallest[node] != kUndecided) continue;
-    return ExplainNoStrategy(problem, checked.rules(), node);
-  }
-  return checked.PlainlyInfeasible()
-             ? ExplainOverflow(problem, checked.rules(), smallest,
-                               checked.usage_limit())
-             : ExplainBans(problem, checked.rules(), checked.usage_limit());
-}
-
-}  // namespace shardlens
+}  // namespace shardlens::solver

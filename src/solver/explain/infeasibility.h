@@ -4,16 +4,12 @@
 #define SHARDLENS_SOLVER_EXPLAIN_INFEASIBILITY_H_
 
 #include <functional>
-#include <optional>
 #include <string>
 
 #include "problem/checked_problem.h"
-#include "shardlens/problem.h"
-#include "shardlens/rules.h"
 #include "shardlens/solve.h"
 
-namespace shardlens {
-namespace solver {
+namespace shardlens::solver {
 
 struct ExplainTools {
   // Searches for any valid plan, without explaining a failure. `kUnknown` if
@@ -28,22 +24,6 @@ struct ExplainTools {
 std::string ExplainInfeasibility(const problem::CheckedProblem& checked,
                                  const ExplainTools& tools = {});
 
-}  // namespace solver
-
-// For a node whose strategies the rules all exclude.
-std::string ExplainNoStrategy(const Problem& problem, const Rules& rules,
-                              int node);
-
-// `smallest` has the smallest strategy that each node may take. Names the time
-// at which it overflows most, the heaviest nodes there, and the rules that
-// keep nodes from smaller strategies. Empty if it fits, or the limit is soft.
-std::string ExplainOverflow(const Problem& problem, const Rules& rules,
-                            const Plan& smallest, std::optional<Total> limit);
-
-// For a problem that the solver has proven infeasible under `Rules::strict`.
-std::string ExplainBans(const Problem& problem, const Rules& rules,
-                        std::optional<Total> limit);
-
-}  // namespace shardlens
+}  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_EXPLAIN_INFEASIBILITY_H_

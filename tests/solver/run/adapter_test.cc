@@ -1,9 +1,11 @@
 #include "shardlens/adapter.h"
 
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -54,6 +56,25 @@ static_assert(!IopddlProblem<Problem>);
 
 std::string ErrorOf(const auto& source) {
   return FromIopddl(source).status().ToString();
+}
+
+// Takes longer to convert than the time limit below allows.
+struct SlowName {
+  explicit operator std::string() const {
+    std::this_thread::sleep_for(std::chrono::milliseconds(120));
+    return "slow";
+  }
+};
+
+struct SlowToConvert : Foreign<> {
+  SlowName name;
+};
+
+TEST(AdapterTest, TheTimeLimitCoversTheConversion) {
+  // With no time left, the plan is the smallest and not the cheapest.
+  EXPECT_THAT(SolveIopddl(SlowToConvert(), {.time_limit = 0.1}).value(),
+              ElementsAre(1, 2));
+  EXPECT_FALSE(SolveIopddl(Foreign<>(), {.time_limit = -1}).ok());
 }
 
 TEST(AdapterTest, CopiesEveryField) {

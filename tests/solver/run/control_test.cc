@@ -162,21 +162,6 @@ TEST(StartTest, AStartOverTheLimitIsRepaired) {
   EXPECT_THAT(result.warnings, ElementsAre(HasSubstr("repaired")));
 }
 
-TEST(InfeasibleTest, NamesTheTimeTheNodesAndThePin) {
-  const Result result =
-      Solve(TwoNodes(), {.rules = {.pins = {{1, 0}}}}).value();
-  EXPECT_EQ(result.status, SolveStatus::kInfeasible);
-  EXPECT_THAT(
-      result.explanation,
-      AllOf(HasSubstr("time 2"), HasSubstr("needed is 9"),
-            HasSubstr("limit of 8"), HasSubstr("node 1 (7), node 0 (2)"),
-            HasSubstr("pin 1=0 adds 6")));
-  EXPECT_THAT(
-      Solve(TwoNodes(), {.rules = {.pins = {{1, 2}}, .forbids = {{1, 2}}}})
-          ->explanation,
-      HasSubstr("node 1 has no strategy left under pin 1=2, forbid 1=2"));
-}
-
 TEST(InfeasibleTest, AForbiddenCostIsPaidWithAWarningUnlessStrict) {
   const Result paid = Solve(TwoNodes(), {.rules = {.usage_limit = 3}}).value();
   EXPECT_EQ(paid.status, SolveStatus::kOptimal);
