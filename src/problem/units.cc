@@ -50,7 +50,8 @@ constexpr double kNearlyOne = 0.9995;
 }  // namespace
 
 std::optional<Unit> FindUnit(std::string_view text) {
-  const std::string lower = absl::AsciiStrToLower(std::string(text));
+  const std::string lower =
+      absl::AsciiStrToLower(absl::StripAsciiWhitespace(std::string(text)));
   for (const UnitRow& row : kUnitRows) {
     if (lower == absl::AsciiStrToLower(std::string(row.unit.symbol)) ||
         lower == row.word || lower == std::string(row.word) + "s") {

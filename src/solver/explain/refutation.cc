@@ -19,6 +19,9 @@
 namespace shardlens::solver {
 namespace {
 
+// Besides its cells, handling a premise takes about as long as this many.
+constexpr int64_t kCellsPerPremise = 40;
+
 // Calls `visit(strategies)` for each cell of the edge that a plan can choose
 // and that is not forbidden.
 template <typename Function>
@@ -57,7 +60,7 @@ class Refuter {
   }
 
   std::optional<Premises> Run(const std::function<bool(int64_t)>& spend) {
-    spend(std::ssize(choices_) + std::ssize(premises_));
+    spend(std::ssize(choices_) + kCellsPerPremise * std::ssize(premises_));
     if (ApplyNodePremises() || Overflows() || PropagateEdges(spend) ||
         Overflows()) {
       return Trace();
@@ -179,7 +182,8 @@ class Refuter {
       const size_t next = queue.front();
       queue.pop_front();
       states[next] = State::kApplied;
-      if (!spend(std::ssize(problem_.edge_costs(premises_[next]->edge))))
+      if (!spend(kCellsPerPremise +
+                 std::ssize(problem_.edge_costs(premises_[next]->edge))))
         return false;
       if (ApplyEdge(next)) return true;
     }

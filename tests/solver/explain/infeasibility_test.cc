@@ -72,15 +72,14 @@ TEST(ExplainTest, NamesBothPinsAndTheTiesBetweenThem) {
 }
 
 TEST(ExplainTest, NamesAnOddCycleAmongOtherTies) {
-  ProblemBuilder builder = Switches(300);
-  for (int node = 0; node < 299; ++node)
+  ProblemBuilder builder = Switches(60);
+  for (int node = 0; node < 59; ++node)
     builder.AddEdge({node, node + 1}, kTiedEqual);
-  builder.AddEdge({150, 152}, kTiedUnequal);
-  EXPECT_EQ(
-      WhyInfeasible(builder, {.strict = true}),
-      "no plan meets all of these: the ban on forbidden costs at edge 150 "
-      "(nodes 150, 151); the ban on forbidden costs at edge 151 (nodes "
-      "151, 152); the ban on forbidden costs at edge 299 (nodes 150, 152)");
+  builder.AddEdge({30, 32}, kTiedUnequal);
+  EXPECT_EQ(WhyInfeasible(builder, {.strict = true}),
+            "no plan meets all of these: the ban on forbidden costs at edge 30 "
+            "(nodes 30, 31); the ban on forbidden costs at edge 31 (nodes "
+            "31, 32); the ban on forbidden costs at edge 59 (nodes 30, 32)");
 
   const auto checked =
       problem::CheckedProblem::Make(builder.Build().value(), {.strict = true});
