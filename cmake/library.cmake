@@ -15,20 +15,35 @@ target_link_libraries(shardlens
           absl::str_format $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
           shardlens::zlib Threads::Threads)
 
-file(GLOB_RECURSE eigen_users CONFIGURE_DEPENDS src/cluster/*.cc src/planner/*.cc)
-set_source_files_properties(${eigen_users}
-  ${CMAKE_BINARY_DIR}/shardlens_units/calibrate.cc PROPERTIES COMPILE_OPTIONS
-  "-isystem$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")
+file(GLOB_RECURSE remaining CONFIGURE_DEPENDS src/*.cc)
 
+# Moves the remaining sources whose paths below src/ match any pattern to `list`.
+macro(shardlens_take list)
+  string(JOIN "|" pattern ${ARGN})
+  set(${list} ${remaining})
+  list(FILTER ${list} INCLUDE REGEX "/src/(${pattern})$")
+  list(REMOVE_ITEM remaining "" ${${list}})
+endmacro()
+
+shardlens_take(not_in_library "cli/(commands/)?[^/]*")
 # Each version of the kernels compiles the same header in its own way.
-file(GLOB kernels CONFIGURE_DEPENDS src/solver/relax/kernels*.cc)
-set_property(TARGET shardlens PROPERTY SHARDLENS_SOURCES ${kernels})
+shardlens_take(kernels "solver/relax/kernels[^/]*")
+shardlens_take(solver "solver/(graph|reduce|relax|dive|polish|branch|run)/[^/]*")
+# The other inner loops.
+shardlens_take(hot
+  "(base|io|problem|evaluate)/[^/]*"
+  "cluster/price.cc"
+  "cluster/place/(exhaustive|fabric|fair_share|hosts|model|search|sizes).cc"
+  "cluster/simulate/(astra_phase|astra_price|groups|schedule|simulate|task_read).cc"
+  "planner/router.cc")
+
+# The longest first, so that the cores finish together.
+shardlens_add_unit(shardlens cold OPTIMISE -Og SOURCES ${remaining})
+shardlens_add_unit(shardlens solver SOURCES ${solver})
+shardlens_add_unit(shardlens hot OPTIMISE -O2 SOURCES ${hot})
 target_sources(shardlens PRIVATE ${kernels})
 
-shardlens_add_unit(shardlens solver src/solver/*.cc)
-shardlens_add_unit(shardlens problem
-  src/base/*.cc src/io/*.cc src/problem/*.cc src/evaluate/*.cc)
-shardlens_add_unit(shardlens planner src/planner/*.cc)
-shardlens_add_unit(shardlens calibrate src/cluster/calibrate/*.cc)
-shardlens_add_unit(shardlens cluster src/cluster/*.cc)
-shardlens_add_unit(shardlens report OPTIMISE -O1 src/questions/*.cc src/report/*.cc)
+file(GLOB_RECURSE eigen_users CONFIGURE_DEPENDS src/cluster/*.cc src/planner/*.cc)
+set_property(SOURCE ${eigen_users} ${CMAKE_BINARY_DIR}/shardlens_units/cold.cc
+  APPEND PROPERTY COMPILE_OPTIONS
+  "-isystem$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")

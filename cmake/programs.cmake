@@ -1,15 +1,14 @@
 # iopddl, eval and shardlens, and a problem to try them on.
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
-add_library(shardlens_cli STATIC ${cli_sources})
+add_library(shardlens_cli STATIC)
+shardlens_add_unit(shardlens_cli cli OPTIMISE -Og SOURCES ${cli_sources})
+# Need not wait for the library.
+set_target_properties(shardlens_cli PROPERTIES OPTIMIZE_DEPENDENCIES ON)
 target_include_directories(shardlens_cli PUBLIC src)
 target_link_libraries(shardlens_cli
   PUBLIC shardlens absl::str_format
   PRIVATE CLI11::CLI11 Threads::Threads)
-shardlens_unite_by_folder(shardlens_cli)
-# CLI11 takes many seconds to optimise, and runs once.
-set_source_files_properties(src/cli/parse.cc PROPERTIES
-  COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(iopddl solver.cc)
 add_executable(iopddl_eval eval.cpp)
@@ -17,9 +16,9 @@ set_target_properties(iopddl_eval PROPERTIES OUTPUT_NAME eval)
 
 # Commands register themselves, so an archive would leave them out.
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/commands/*.cc)
-add_executable(shardlens_program ${command_sources})
+add_executable(shardlens_program)
+shardlens_add_unit(shardlens_program commands OPTIMISE -Og SOURCES ${command_sources})
 set_target_properties(shardlens_program PROPERTIES OUTPUT_NAME shardlens)
-shardlens_unite_by_folder(shardlens_program)
 
 foreach(program iopddl iopddl_eval shardlens_program)
   target_link_libraries(${program} PRIVATE shardlens_cli)

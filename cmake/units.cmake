@@ -5,18 +5,17 @@
 if(NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD ON)
 endif()
+# GCC spends a sixth of a large unit's time collecting garbage, unless it may
+# first take a gigabyte.
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(--param=ggc-min-heapsize=1048576)
+endif()
 
-# Adds the sources that match the patterns to `target`, as one unit. Those that
-# the target has already are left out. OPTIMISE replaces an optimised build's level.
+# Adds SOURCES to `target`, as one unit. An optimised build uses the level OPTIMISE
+# for them, if that is given.
 function(shardlens_add_unit target name)
-  cmake_parse_arguments(PARSE_ARGV 2 unit "" OPTIMISE "")
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${unit_UNPARSED_ARGUMENTS})
-  get_property(taken TARGET ${target} PROPERTY SHARDLENS_SOURCES)
-  list(REMOVE_ITEM sources "" ${taken})
-  if(NOT sources)
-    return()
-  endif()
-  set_property(TARGET ${target} APPEND PROPERTY SHARDLENS_SOURCES ${sources})
+  cmake_parse_arguments(PARSE_ARGV 2 unit "" OPTIMISE SOURCES)
+  set(sources ${unit_SOURCES})
   set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
 
   if(CMAKE_UNITY_BUILD)
