@@ -26,8 +26,6 @@ include(cmake/library.cmake)
 
 if(SHARDLENS_BUILD_PROGRAMS)
   include(cmake/programs.cmake)
-  # Given several targets, make would build one after another.
-  add_custom_target(programs DEPENDS iopddl iopddl_eval shardlens_program)
 endif()
 if(SHARDLENS_BUILD_TESTS OR SHARDLENS_BUILD_BENCHMARKS)
   add_subdirectory(benchmarks)

@@ -28,18 +28,20 @@ endmacro()
 shardlens_take(not_in_library "cli/(commands/)?[^/]*")
 # Each version of the kernels compiles the same header in its own way.
 shardlens_take(kernels "solver/relax/kernels[^/]*")
-shardlens_take(solver "solver/(graph|reduce|relax|dive|polish|branch|run)/[^/]*")
-# The other inner loops.
+# The inner loops outside the search.
 shardlens_take(hot
   "(base|io|problem|evaluate)/[^/]*"
   "cluster/price.cc"
   "cluster/place/(exhaustive|fabric|fair_share|hosts|model|search|sizes).cc"
   "cluster/simulate/(astra_phase|astra_price|groups|schedule|simulate|task_read).cc"
-  "planner/router.cc")
+  "planner/router.cc"
+  "solver/explain/refutation.cc")
+shardlens_take(around_the_search "solver/(explain|options)/[^/]*")
+shardlens_take(solver "solver/([a-z_]+/)?[^/]*")
 
-# The longest first, so that the cores finish together.
-shardlens_add_unit(shardlens cold OPTIMISE -Og SOURCES ${remaining})
+# In this order, two cores finish together.
 shardlens_add_unit(shardlens solver SOURCES ${solver})
+shardlens_add_unit(shardlens cold OPTIMISE -Og SOURCES ${around_the_search} ${remaining})
 shardlens_add_unit(shardlens hot OPTIMISE -O2 SOURCES ${hot})
 target_sources(shardlens PRIVATE ${kernels})
 
