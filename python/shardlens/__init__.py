@@ -5,22 +5,45 @@
 >>> result.plan, result.cost, result.lower_bound
 """
 
-from importlib import import_module as _import_module
-from types import ModuleType as _ModuleType
+import importlib
+import types
+import typing
 
 from . import _native
-from ._calibrate import *  # noqa: F403
-from ._cluster import *  # noqa: F403
+from ._calibrate import (
+    Calibration,
+    Candidate,
+    Forecast,
+    NcclRow,
+    NcclTest,
+    Trial,
+    TunedConstants,
+    Tuner,
+    calibrate,
+    read_nccl_log,
+)
+from ._cluster import Cluster, Device, Tier, read_cluster
 from ._evaluate import Evaluation, evaluate
 from ._files import read, read_plan, write, write_mps
-from ._place import *  # noqa: F403
-from ._planner import *  # noqa: F403
+from ._place import PlacedJob, Placement, place
+from ._planner import (
+    NothingFits,
+    OperatorGraph,
+    ShardingPlan,
+    plan_sharding,
+    read_graph,
+    read_sharding_plan,
+)
 from ._problem import Problem
-from ._questions import *  # noqa: F403
+from ._questions import Change, Curve, Diff, Why, curve, diff, why
 from ._result import Progress, Result
-from ._simulate import *  # noqa: F403
+from ._simulate import Simulation, simulate
 from ._solve import solve
-from ._sweep import *  # noqa: F403
+from ._sweep import Sweep, SweepRow, sweep
+
+if typing.TYPE_CHECKING:
+    from . import autoparallel as autoparallel
+    from . import jax as jax
 
 __version__: str = _native.VERSION
 #: A cost of this or more marks a choice that must not be made, as `inf` does.
@@ -31,22 +54,59 @@ TECHNIQUES: tuple[str, ...] = tuple(_native.technique_names())
 __all__ = [
     "FORBIDDEN_COST",
     "TECHNIQUES",
+    "Calibration",
+    "Candidate",
+    "Change",
+    "Cluster",
+    "Curve",
+    "Device",
+    "Diff",
     "Evaluation",
+    "Forecast",
+    "NcclRow",
+    "NcclTest",
+    "NothingFits",
+    "OperatorGraph",
+    "PlacedJob",
+    "Placement",
     "Problem",
     "Progress",
     "Result",
+    "ShardingPlan",
+    "Simulation",
+    "Sweep",
+    "SweepRow",
+    "Tier",
+    "Trial",
+    "TunedConstants",
+    "Tuner",
+    "Why",
     "__version__",
+    "calibrate",
+    "curve",
+    "diff",
     "evaluate",
+    "place",
+    "plan_sharding",
     "read",
+    "read_cluster",
+    "read_graph",
+    "read_nccl_log",
     "read_plan",
+    "read_sharding_plan",
+    "simulate",
     "solve",
+    "sweep",
+    "why",
     "write",
     "write_mps",
 ]
 
 
-def __getattr__(name: str) -> _ModuleType:
-    # These import JAX and PyTorch, so they load only when first used.
-    if name in ("autoparallel", "jax"):
-        return _import_module(f".{name}", __name__)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+if not typing.TYPE_CHECKING:  # A checker would take it to define every name.
+
+    def __getattr__(name: str) -> types.ModuleType:
+        # These import JAX and PyTorch, so they load only when first used.
+        if name in ("autoparallel", "jax"):
+            return importlib.import_module(f".{name}", __name__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
