@@ -7,43 +7,50 @@ a rough model. It is saved as mlp.json for the programs, beside curve.html.
 
 import shardlens
 
-LAYERS = 6
 DEVICES = 8
 TOKENS = 65536
 WIDTH = 4096
+# Each layer's hidden width.
+HIDDEN = [6144, 11008, 14336, 16384]
 FLOPS_PER_NS = 400_000
 LINK_BYTES_PER_NS = 50
 
 ACTIVATION_BYTES = 2 * TOKENS * WIDTH
-WEIGHT_BYTES = 2 * WIDTH * 4 * WIDTH
-# With its gradient, its master copy and the optimiser's two moments.
-STATE_BYTES = 8 * WEIGHT_BYTES
-COMPUTE_NS = 3 * TOKENS * WEIGHT_BYTES // DEVICES // FLOPS_PER_NS
+# How the activations lie over the devices under each strategy.
+LAYOUTS = {"replicated": "batch", "sharded": "batch", "tensor": "feature"}
 
-# How the activations lie under each strategy, the bytes that it sends in a step, and
-# the bytes that it holds.
-STRATEGIES = {
-    "replicated": ("batch", 2 * WEIGHT_BYTES, STATE_BYTES),
-    "sharded": ("batch", 3 * WEIGHT_BYTES, STATE_BYTES // DEVICES + WEIGHT_BYTES),
-    "tensor": ("feature", 2 * ACTIVATION_BYTES, STATE_BYTES // DEVICES),
-}
+
+def costs_and_usages(hidden: int) -> tuple[list[int], list[int]]:
+    """Of one matrix product, for each of `LAYOUTS`."""
+    weight = 2 * WIDTH * hidden
+    # With its gradient, its master copy and the optimiser's two moments.
+    state = 8 * weight
+    compute = 3 * TOKENS * weight // DEVICES // FLOPS_PER_NS
+    sent = [2 * weight, 3 * weight, 2 * ACTIVATION_BYTES]
+    held = [state, state // DEVICES + weight, state // DEVICES]
+    return [compute + size // LINK_BYTES_PER_NS for size in sent], held
 
 
 def build_problem() -> shardlens.Problem:
-    names = [f"layers.{i}.{part}" for i in range(LAYERS) for part in ("up", "down")]
-    layouts, sent, held = zip(*STRATEGIES.values(), strict=True)
-    all_to_all_ns = ACTIVATION_BYTES // DEVICES // LINK_BYTES_PER_NS
-    resharding = [[all_to_all_ns * (a != b) for b in layouts] for a in layouts]
+    products = {
+        f"layers.{layer}.{part}": costs_and_usages(hidden)
+        for layer, hidden in enumerate(HIDDEN)
+        for part in ("up", "down")
+    }
+    count = len(products)
+    all_to_all = ACTIVATION_BYTES // DEVICES // LINK_BYTES_PER_NS
+    layouts = LAYOUTS.values()
+    resharding = [[all_to_all * (a != b) for b in layouts] for a in layouts]
     return shardlens.Problem(
-        intervals=[(0, 1)] * len(names),
-        costs=[[COMPUTE_NS + size // LINK_BYTES_PER_NS for size in sent]] * len(names),
-        usages=[held] * len(names),
-        edges=[(i, i + 1) for i in range(len(names) - 1)],
-        edge_costs=[resharding] * (len(names) - 1),
-        usage_limit="8GiB",
+        intervals=[(0, 1)] * count,
+        costs=[costs for costs, _ in products.values()],
+        usages=[usages for _, usages in products.values()],
+        edges=[(node, node + 1) for node in range(count - 1)],
+        edge_costs=[resharding] * (count - 1),
+        usage_limit="4GiB",
         name="mlp",
-        names=names,
-        strategy_names=[list(STRATEGIES)] * len(names),
+        names=products,
+        strategy_names=[LAYOUTS] * count,
         units={"cost": "ns", "usage": "bytes"},
     )
 
@@ -62,7 +69,7 @@ def main() -> None:
     shardlens.write(problem, "mlp.json")
     best = shardlens.solve(problem)
     assert best.plan is not None, best.explanation
-    print(f"Within 8 GiB, a step takes {milliseconds(best.cost)}.")
+    print(f"Within 4 GiB, a step takes {milliseconds(best.cost)}.")
 
     print("What does memory buy?")
     curve = shardlens.curve(problem)
@@ -73,12 +80,12 @@ def main() -> None:
     with open("curve.html", "w", encoding="utf-8") as page:
         page.write(curve.html_report())
 
-    pinned = shardlens.solve(problem, pins={"layers.*.up": ["sharded", "tensor"]})
+    pinned = shardlens.solve(problem, pins={"layers.3.*": "tensor"})
     assert pinned.plan is not None, pinned.explanation
-    print(f"With no `up` replicated, it takes {milliseconds(pinned.cost)}.")
+    print(f"With the last layer split by feature, it takes {milliseconds(pinned.cost)}.")
 
-    answer = shardlens.why(problem, best.plan, "layers.2.down=tensor")
-    print(f"Why not layers.2.down=tensor? It adds {milliseconds(answer.cost_change)}:")
+    answer = shardlens.why(problem, best.plan, "layers.3.up=replicated")
+    print(f"Why not layers.3.up=replicated? It adds {milliseconds(answer.cost_change)}:")
     show(answer.changes)
 
     difference = shardlens.diff(problem, best.plan, pinned.plan)

@@ -5,11 +5,13 @@
 
 #include "shardlens/adapter.h"
 #include "shardlens/astra_sim.h"
+#include "shardlens/calibrate.h"
 #include "shardlens/cluster.h"
 #include "shardlens/evaluate.h"
 #include "shardlens/export.h"
 #include "shardlens/io.h"
 #include "shardlens/names.h"
+#include "shardlens/nccl_log.h"
 #include "shardlens/operator_graph.h"
 #include "shardlens/place.h"
 #include "shardlens/planner.h"
@@ -23,6 +25,7 @@
 #include "shardlens/solve.h"
 #include "shardlens/summary.h"
 #include "shardlens/sweep.h"
+#include "shardlens/tune.h"
 #include "shardlens/version.h"
 
 #endif  // SHARDLENS_SHARDLENS_H_

@@ -16,6 +16,13 @@
 namespace shardlens::cli {
 namespace {
 
+// The value that CLI11 gives a switch.
+constexpr char kBareSwitch[] = "true";
+
+absl::Status TakesNoValue(const std::string& name) {
+  return absl::InvalidArgumentError(name + " takes no value");
+}
+
 absl::Status NeedsValue(const Argument& flag) {
   return absl::InvalidArgumentError(
       absl::StrCat(flag.name(), " needs a value: ", flag.label));
@@ -79,11 +86,12 @@ class Parser {
   }
 
   void AddRequest(const std::string& names, Request request) {
-    app_.add_option(names, CLI::callback_t([=, this](const auto&) -> bool {
-                      Stop(request);
-                    }))
-        ->expected(0)
-        ->trigger_on_parse();
+    const CLI::callback_t stop = [=,
+                                  this](const CLI::results_t& values) -> bool {
+      if (values.back() != kBareSwitch) Stop(TakesNoValue(names));
+      Stop(request);
+    };
+    app_.add_option(names, stop)->expected(0)->trigger_on_parse();
   }
 
   CLI::Option* AddFlag(const Argument& flag) {
@@ -107,9 +115,8 @@ class Parser {
   }
 
   absl::Status StoreFlag(const Argument& flag, const std::string& value) const {
-    // CLI11 gives a bare switch the value "true".
-    if (!flag.takes_value() && value != "true") {
-      return absl::InvalidArgumentError(flag.name() + " takes no value");
+    if (!flag.takes_value() && value != kBareSwitch) {
+      return TakesNoValue(flag.name());
     }
     // In "--json --quiet" the file was forgotten; "--json=--quiet" names one.
     if (value.starts_with("--") &&

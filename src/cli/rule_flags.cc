@@ -85,12 +85,10 @@ std::vector<Argument> RuleFlags::Arguments() {
 absl::StatusOr<Rules> RuleFlags::For(const Problem& problem) const {
   Rules rules = others_;
   for (const std::string& pin : pins_) {
-    SHARDLENS_RETURN_IF_ERROR(
-        About("--pin " + pin, AddPin(problem, pin, rules)));
+    SHARDLENS_RETURN_IF_ERROR(AddPin(problem, pin, rules));
   }
   for (const std::string& forbid : forbids_) {
-    SHARDLENS_RETURN_IF_ERROR(
-        About("--forbid " + forbid, AddForbid(problem, forbid, rules)));
+    SHARDLENS_RETURN_IF_ERROR(AddForbid(problem, forbid, rules));
   }
   if (limit_) {
     SHARDLENS_RETURN_IF_ERROR(

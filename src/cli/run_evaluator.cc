@@ -14,6 +14,7 @@
 #include "cli/describe.h"
 #include "cli/inputs.h"
 #include "cli/interrupt.h"
+#include "cli/mains.h"
 #include "cli/program.h"
 #include "cli/run_solver.h"
 #include "io/atomic_file.h"
@@ -97,23 +98,6 @@ std::vector<Argument> RefusalsOfSolverFlags(const std::vector<Argument>& own) {
   return refusals;
 }
 
-}  // namespace
-
-Usage EvaluatorArguments::Describe() {
-  const std::vector<Argument> own =
-      std::vector{ProblemInput(problem_path),
-                  Input("PLAN_FILE",
-                        "A solver's output or --json summary (default: "
-                        "standard input).",
-                        plan_path)} +
-      rules.Arguments() + std::vector{ReportOutput(report_path)};
-  return {.program = kEvaluator,
-          .introduction = kEvaluatorIntroduction,
-          .arguments = own + RefusalsOfSolverFlags(own),
-          .closing = {kEvaluatorExitStatus},
-          .failure_status = kExitBadInput};
-}
-
 int RunEvaluator(const Words& words) {
   EvaluatorArguments arguments;
   if (const std::optional<int> status =
@@ -140,6 +124,28 @@ int RunEvaluator(const Words& words) {
                                      plan.value_or(Plan())));
   if (!ok) return kExitBadInput;
   return verdict.fault.empty() ? kExitSuccess : kExitFailure;
+}
+
+}  // namespace
+
+Usage EvaluatorArguments::Describe() {
+  const std::vector<Argument> own =
+      std::vector{ProblemInput(problem_path),
+                  Input("PLAN_FILE",
+                        "A solver's output or --json summary (default: "
+                        "standard input).",
+                        plan_path)} +
+      rules.Arguments() + std::vector{ReportOutput(report_path)};
+  return {.program = kEvaluator,
+          .introduction = kEvaluatorIntroduction,
+          .arguments = own + RefusalsOfSolverFlags(own),
+          .closing = {kEvaluatorExitStatus},
+          .failure_status = kExitBadInput};
+}
+
+// Status 1 is a verdict on the plan, so failures use 2.
+int EvaluatorMain(int argc, char** argv) {
+  return Main(kEvaluator, argc, argv, RunEvaluator, kExitBadInput);
 }
 
 }  // namespace shardlens::cli

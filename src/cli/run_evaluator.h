@@ -21,9 +21,6 @@ struct EvaluatorArguments {
   Usage Describe();
 };
 
-// Returns the exit status. 1 is a verdict on the plan, so failures use 2.
-int RunEvaluator(const Words& words);
-
 }  // namespace shardlens::cli
 
 #endif  // SHARDLENS_CLI_RUN_EVALUATOR_H_

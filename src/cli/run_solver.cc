@@ -12,6 +12,7 @@
 #include "cli/console.h"
 #include "cli/describe.h"
 #include "cli/inputs.h"
+#include "cli/mains.h"
 #include "cli/output_paths.h"
 #include "cli/program.h"
 #include "cli/search_flags.h"
@@ -152,6 +153,16 @@ class SolverRun {
   Problem problem_;
 };
 
+int RunSolver(const Words& words) {
+  SolverArguments arguments;
+  if (const std::optional<int> status =
+          ReadCommandLine(arguments.Describe(), words)) {
+    return *status;
+  }
+  Session session(kSolver, arguments.quiet);
+  return session.Finish(SolverRun(arguments, session).Run());
+}
+
 }  // namespace
 
 Usage SolverArguments::Describe() {
@@ -176,14 +187,8 @@ Usage SolverArguments::Describe() {
           .closing = {kSolverExitStatus}};
 }
 
-int RunSolver(const Words& words) {
-  SolverArguments arguments;
-  if (const std::optional<int> status =
-          ReadCommandLine(arguments.Describe(), words)) {
-    return *status;
-  }
-  Session session(kSolver, arguments.quiet);
-  return session.Finish(SolverRun(arguments, session).Run());
+int SolverMain(int argc, char** argv) {
+  return Main(kSolver, argc, argv, RunSolver);
 }
 
 }  // namespace shardlens::cli

@@ -27,9 +27,6 @@ struct SolverArguments {
   Usage Describe();
 };
 
-// Returns the exit status.
-int RunSolver(const Words& words);
-
 }  // namespace shardlens::cli
 
 #endif  // SHARDLENS_CLI_RUN_SOLVER_H_

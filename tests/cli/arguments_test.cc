@@ -109,6 +109,7 @@ TEST(ArgumentsTest, ErrorsNameWhatIsWrong) {
       {"p --thread --help", "unknown flag --thread"},
       {"p --json -", "--json: expected a file name"},
       {"p --quiet=1", "--quiet takes no value"},
+      {"--help=1", "--help takes no value"},
       {"p --threads 0", "from 1 to 256"},
       {"p --seed -1", "--seed: expected"},
       {"p --work-limit -1", "--work-limit: expected"},

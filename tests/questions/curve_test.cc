@@ -6,7 +6,6 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "questions/every_plan.h"
-#include "shardlens/io.h"
 #include "shardlens/questions.h"
 #include "support/random_problem.h"
 
@@ -130,11 +129,17 @@ TEST(CurveTest, WithNoTimeOrAfterAStopEveryPointStillHasAPlan) {
   }
 }
 
-TEST(CurveTest, TenPointsTakeLessWorkThanTenSolves) {
-  const Problem problem =
-      ReadProblem(SHARDLENS_SOURCE_DIR "/benchmarks/layers-medium.json")
-          .value();
-  const Options search = {.time_limit = INFINITY, .gap = 0.05, .threads = 1};
+TEST(CurveTest, PointsThatOthersSettleTakeNoWork) {
+  // A chain, and one large tensor that fits only at the last point.
+  ProblemBuilder builder;
+  for (int node = 0; node < 18; ++node) {
+    builder.AddNode({0, 1}, {100'000, 100'000 + (400'000 >> node)},
+                    {100 + node, 1});
+    if (node > 0) builder.AddEdge({node - 1, node}, {0, 1, 1, 0});
+  }
+  builder.AddNode({0, 1}, {0, 1'000'000}, {1'000'000, 1});
+  const Problem problem = builder.Build().value();
+  const Options search = {.time_limit = INFINITY, .gap = 0.01, .threads = 1};
   const Curve curve = SolveCurve(problem, {.search = search}).value();
   ExpectConsistent(problem, curve);
   double separately = 0;
@@ -144,7 +149,7 @@ TEST(CurveTest, TenPointsTakeLessWorkThanTenSolves) {
     alone.rules = AtLimit({}, point.usage_limit.value());
     separately += Solve(problem, alone).value().work;
   }
-  EXPECT_LT(curve.work, separately);
+  EXPECT_LT(curve.work, 0.8 * separately);
 }
 
 TEST(CurveTest, RefusesBadOptions) {

@@ -1,0 +1,15 @@
+// The whole of iopddl and of eval. It includes nothing, so that their main
+// files compile at once.
+
+#ifndef SHARDLENS_CLI_MAINS_H_
+#define SHARDLENS_CLI_MAINS_H_
+
+namespace shardlens::cli {
+
+// These return the exit status.
+int SolverMain(int argc, char** argv);
+int EvaluatorMain(int argc, char** argv);
+
+}  // namespace shardlens::cli
+
+#endif  // SHARDLENS_CLI_MAINS_H_
