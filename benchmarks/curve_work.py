@@ -14,15 +14,11 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 
 
-def run(command: list[str], work_limit: float, gap: float) -> Any:
+def run(command: list[str], flags: list[str], work_limit: float) -> Any:
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch, "output.json")
-        flags = [f"--work-limit={work_limit}", f"--gap={gap}", f"--json={output}"]
-        subprocess.run(
-            [*command, *flags, "--threads=1", "--quiet"],
-            check=True,
-            capture_output=True,
-        )
+        limits = [f"--work-limit={work_limit}", "--threads=1", f"--json={output}"]
+        subprocess.run([*command, *flags, *limits], check=True, capture_output=True)
         return json.loads(output.read_bytes())
 
 
@@ -31,30 +27,37 @@ def count_open(summaries: list[Any]) -> int:
     return sum(summary["stop_reason"] not in closed for summary in summaries)
 
 
+def compare(problem: Path, given: argparse.Namespace) -> str:
+    draw = [str(given.build / "shardlens"), "curve", str(problem)]
+    solve = [str(given.build / "iopddl"), str(problem), "--usage-limit"]
+    together = 0.0
+    points, alone = [], []
+    for seed in range(1, given.seeds + 1):
+        flags = [f"--gap={given.gap}", f"--seed={seed}"]
+        curve = run(draw, flags, 10 * given.work)
+        together += curve["work"] / given.seeds
+        points += curve["points"]
+        for point in curve["points"]:
+            alone.append(run([*solve, point["usage_limit"]], flags, given.work))
+    apart = sum(summary["work"] for summary in alone) / given.seeds
+    return (
+        f"{problem.name.removesuffix('.gz').removesuffix('.json'):40}"
+        f"{together:9.3f}{apart:10.3f}{together / apart:7.2f}"
+        f"  {count_open(points)} against {count_open(alone)}"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("problems", nargs="*", type=Path)
+    parser.add_argument("problems", nargs="+", type=Path)
     parser.add_argument("--gap", type=float, default=0.01)
     parser.add_argument("--work", type=float, default=5, help="for each point")
+    parser.add_argument("--seeds", type=int, default=3, help="to take the mean of")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     given = parser.parse_args()
-
     print(f"{'problem':40}{'curve':>9}{'separate':>10}{'ratio':>7}  points left open")
-    for problem in given.problems or sorted(ROOT.glob("benchmarks/layers-*.json")):
-        command = [str(given.build / "shardlens"), "curve", str(problem)]
-        curve = run(command, 10 * given.work, given.gap)
-        command = [str(given.build / "iopddl"), str(problem), "--usage-limit"]
-        alone = [
-            run([*command, point["usage_limit"]], given.work, given.gap)
-            for point in curve["points"]
-        ]
-        work = sum(summary["work"] for summary in alone)
-        print(
-            f"{problem.name.removesuffix('.gz').removesuffix('.json'):40}"
-            f"{curve['work']:9.3f}{work:10.3f}{curve['work'] / work:7.2f}"
-            f"  {count_open(curve['points'])} against {count_open(alone)}",
-            flush=True,
-        )
+    for problem in given.problems:
+        print(compare(problem, given), flush=True)
 
 
 if __name__ == "__main__":

@@ -14,9 +14,8 @@ namespace {
 
 constexpr char kProgram[] = "shardlens";
 constexpr char kCommandExitStatus[] =
-    "Exit status: 0 if there is an answer, even that nothing fits; 2 for bad "
-    "input or usage; 1 for any other failure, such as a file that could not "
-    "be written.";
+    "Exit status: 0 if an answer was printed and every file was written, 2 for "
+    "bad input or usage, 1 for any other failure.";
 
 struct KnownCommand {
   CommandInfo info;

@@ -37,8 +37,8 @@ class Command {
   virtual std::vector<Argument> Arguments() = 0;
 
   // Called once the arguments are stored and the outputs are known to be
-  // writable. Any answer is a success, "nothing fits" included. An error is
-  // printed, and `ExitStatus` turns it into the program's.
+  // writable. An error is printed, and `ExitStatus` turns it into the
+  // program's.
   virtual absl::Status Run(Session& session) = 0;
 };
 

@@ -53,7 +53,7 @@ absl::Status StartFile::Read(Session& session, bool may_be_missing) {
   if (path_.empty()) return absl::OkStatus();
   absl::StatusOr<std::string> text =
       io::ReadText(path_, problem::kMaxPlanBytes);
-  if (text.ok()) text_ = *std::move(text);
+  if (text.ok()) text_ = *text;
   if (may_be_missing && io::ErrorNumber(text.status()) == ENOENT) {
     session.Warn(path_ + " does not exist yet, so the search starts afresh");
     return absl::OkStatus();

@@ -73,6 +73,7 @@ class CurveSolver {
     SHARDLENS_RETURN_IF_ERROR(SpendWhatIsLeft());
 
     Curve curve = {.usage_limit = checked_.usage_limit()};
+    // The budget may have run out before a point got even a first plan.
     for (const int64_t limit : limits_) {
       if (!searches_.At(limit).has_plan() && IsOpen(limit) &&
           !shares_.contains(limit)) {
@@ -217,7 +218,9 @@ class CurveSolver {
     for (; !cut_off.empty(); cut_off.pop_back()) {
       const double share =
           searches_.Left() / static_cast<double>(cut_off.size());
-      if (share > shares_[cut_off.back()] && IsOpen(cut_off.back())) {
+      const auto last = shares_.find(cut_off.back());
+      if (share > (last == shares_.end() ? 0 : last->second) &&
+          IsOpen(cut_off.back())) {
         SHARDLENS_RETURN_IF_ERROR(SearchPoint(cut_off.back(), share));
       }
     }

@@ -129,6 +129,24 @@ TEST(CurveTest, WithNoTimeOrAfterAStopEveryPointStillHasAPlan) {
   }
 }
 
+TEST(CurveTest, AStopAfterAnySearchLeavesAPlanAtEveryPoint) {
+  const Problem problem = HardProblem(3, 20);
+  for (int allowed = 1; allowed < 6; ++allowed) {
+    // The first searches use up the work, or a stop request comes between two.
+    std::stop_source stop;
+    int searches = 0;
+    CurveOptions options = {
+        .search = {.work_limit = 1e-5 * allowed, .threads = 1}};
+    ExpectConsistent(problem, SolveCurve(problem, options).value());
+    options.search = {
+        .work_limit = 0.005, .threads = 1, .stop_token = stop.get_token()};
+    options.on_search = [&](std::optional<int64_t>) {
+      if (++searches > allowed) stop.request_stop();
+    };
+    ExpectConsistent(problem, SolveCurve(problem, options).value());
+  }
+}
+
 TEST(CurveTest, PointsThatOthersSettleTakeNoWork) {
   // A chain, and one large tensor that fits only at the last point.
   ProblemBuilder builder;

@@ -73,6 +73,8 @@ class WhyCommand : public Command {
 
   std::string Verdict(const std::string& unit, const WhyAnswer& answer) const {
     const Result& adapted = answer.adapted;
+    if (answer.diff.changes.empty())
+      return "The plan already has " + choice_ + ".\n";
     const Total given = answer.diff.before.cost;
     std::string text = absl::StrCat(choice_, " changes the cost by ",
                                     DescribeChange(adapted.cost - given, unit));
