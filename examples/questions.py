@@ -82,14 +82,11 @@ def main() -> None:
 
     pinned = shardlens.solve(problem, pins={"layers.3.*": "tensor"})
     assert pinned.plan is not None, pinned.explanation
-    print(
-        f"With the last layer split by feature, it takes {milliseconds(pinned.cost)}."
-    )
+    print(f"With layers.3.*=tensor, it takes {milliseconds(pinned.cost)}.")
 
-    answer = shardlens.why(problem, best.plan, "layers.2.up=replicated")
-    print(
-        f"Why not layers.2.up=replicated? It adds {milliseconds(answer.cost_change)}:"
-    )
+    wish = "layers.2.up=replicated"
+    answer = shardlens.why(problem, best.plan, wish)
+    print(f"Why not {wish}? It adds {milliseconds(answer.cost_change)}:")
     show(answer.changes)
 
     difference = shardlens.diff(problem, best.plan, pinned.plan)

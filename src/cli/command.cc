@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "cli/console.h"
+#include "cli/mains.h"
 #include "cli/program.h"
 #include "cli/usage.h"
 
@@ -66,12 +67,6 @@ int RunKnown(const KnownCommand& known, const Words& words) {
   return session.Finish(command->Run(session));
 }
 
-}  // namespace
-
-void Register(const CommandInfo& info, CommandFactory make) {
-  KnownCommands()[std::string(info.name)] = {info, make};
-}
-
 int RunCommand(const Words& words) {
   if (words.empty()) return Refuse("missing COMMAND");
   const std::string& first = words.front();
@@ -85,6 +80,16 @@ int RunCommand(const Words& words) {
   const auto found = KnownCommands().find(first);
   if (found == KnownCommands().end()) return Refuse("unknown command " + first);
   return RunKnown(found->second, {words.begin() + 1, words.end()});
+}
+
+}  // namespace
+
+void Register(const CommandInfo& info, CommandFactory make) {
+  KnownCommands()[std::string(info.name)] = {info, make};
+}
+
+int CommandMain(int argc, char** argv) {
+  return Main(kProgram, argc, argv, RunCommand);
 }
 
 }  // namespace shardlens::cli

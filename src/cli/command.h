@@ -66,10 +66,6 @@ struct Registered {
   }
 };
 
-// Runs the registered command that the first word names. Returns the exit
-// status.
-int RunCommand(const Words& words);
-
 }  // namespace shardlens::cli
 
 #endif  // SHARDLENS_CLI_COMMAND_H_
