@@ -9,5 +9,6 @@
 from ._autoshard import autoshard
 from ._step import ShardedStep
 from ._trace import trace
+from ._tune import TunedStep, tune
 
-__all__ = ["ShardedStep", "autoshard", "trace"]
+__all__ = ["ShardedStep", "TunedStep", "autoshard", "trace", "tune"]
