@@ -113,7 +113,7 @@ CASES = {
     ),
     "clipped look-up": (
         with_gradients(lambda x, i: jnp.take(x, i, axis=1, mode="clip")),
-        real(2, 300),
+        real(2, 200),
         whole(0, 255, 4, dtype=np.uint8),
     ),
     "two indices": (
@@ -133,7 +133,7 @@ CASES = {
     ),
     "scatters": (scatters, real(8, 2), whole(-10, 10, 4), real(4, 2)),
     "setting": (
-        lambda x, u: (x.at[np.array([5, 0, 9, 2])].set(u), (x > 0).at[u.argmax(1)].add(True)),
+        lambda x, u: (x.at[np.array([5, 0, 9, 2])].set(u), (x > 0).at[u.argmax(1)].max(True)),
         real(8, 2),
         real(4, 2),
     ),

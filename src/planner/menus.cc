@@ -20,6 +20,10 @@ namespace {
 constexpr int kManyAxes = 3;
 constexpr int64_t kSmallContractionNs = 5'000;
 
+// Axes out of the mesh's order gain under 1%, and double the tables. They are
+// offered where that hardly matters, and where the user has fixed some.
+constexpr int kSmallGraphOperations = 3'000;
+
 // Matches axes by name or, if the mesh has no names, by position.
 absl::StatusOr<std::vector<int>> MatchAxes(const std::vector<std::string>& axes,
                                            const Mesh& mesh) {
@@ -65,6 +69,8 @@ absl::StatusOr<Menus> Menus::Create(const OperatorGraph& graph,
   if (!axes.ok()) return axes.status();
   Menus menus(graph, machine);
   menus.axes_ = *std::move(axes);
+  menus.any_order_ = std::ssize(machine.axes()) < kManyAxes &&
+                     std::ssize(graph.operations) <= kSmallGraphOperations;
   for (int index = 0; index < std::ssize(graph.values); ++index) {
     const GraphValue& value = graph.values[index];
     for (int d = 0; d < std::ssize(value.fixed); ++d) {
@@ -132,6 +138,17 @@ bool Menus::ReadsWeights(int root) const {
   });
 }
 
+bool Menus::ServesOneLayer(int root) const {
+  // No layer of a deep model takes up more of the graph than this.
+  constexpr int kLeastLayers = 8;
+  const std::vector<int>& results = graph_->operations[root].results;
+  if (results.size() != 1 || !structure_.values[results[0]].weight) return false;
+  const std::vector<int>& users = structure_.values[results[0]].users;
+  return !users.empty() && (structure_.operations[root].region >= 0 ||
+                            users.back() - root <
+                                std::ssize(graph_->operations) / kLeastLayers);
+}
+
 Menu Menus::ForGroup(int root, Style style) const {
   const Operation& operation = graph_->operations[root];
   Menu menu = MenuOf(operation);
@@ -152,7 +169,8 @@ Menu Menus::ForGroup(int root, Style style) const {
   const int batch_factor = structure_.operations[root].batch_factor;
   if (style != Style::kFree && batch_factor >= 0) {
     SplitOnly(batch_factor, menu);
-  } else if (style != Style::kFree && !contracts && ReadsWeights(root)) {
+  } else if (style != Style::kFree && !contracts && ReadsWeights(root) &&
+             (style != Style::kFsdp || !ServesOneLayer(root))) {
     FollowWeights(style, menu);
   } else if (contracts && std::ssize(machine_->axes()) >= kManyAxes) {
     menu.widest =

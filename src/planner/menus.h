@@ -44,6 +44,8 @@ class Menus {
   // Leaves out axes of one device, and those that do not divide the dimension.
   std::optional<std::vector<int>> FixedAxes(int value, int dimension) const;
   bool ReadsWeights(int root) const;
+  // Whether it makes a copy of a weight that is soon dropped again.
+  bool ServesOneLayer(int root) const;
 
   const OperatorGraph* graph_;
   const Machine* machine_;

@@ -19,6 +19,7 @@
 #include "planner/plan_tasks.h"
 #include "planner/pose.h"
 #include "planner/spell_out.h"
+#include "shardlens/calibrate.h"
 
 namespace shardlens {
 namespace planner {
@@ -68,6 +69,7 @@ class Planner {
     plan.memory_limit = limit_;
     plan.lower_bound_ns = std::clamp<int64_t>(bound, 0, plan.cost.step_ns);
     if (machine_.axes().empty()) plan.warnings.clear();
+    WarnOfExtrapolation(plan);
     return Planning{std::move(plan), std::move(problem), std::move(result)};
   }
 
@@ -98,6 +100,20 @@ class Planner {
   void Simulate(ShardingPlan& plan) const {
     const absl::StatusOr<int64_t> ns = SimulatedNs(plan, machine_.cluster());
     if (ns.ok()) plan.cost.simulated_ns = *ns;
+  }
+
+  void WarnOfExtrapolation(ShardingPlan& plan) const {
+    std::vector<CollectiveUse> uses;
+    for (const PlanStep& step : plan.steps) {
+      if (!step.collective) continue;
+      uses.push_back({*step.collective, machine_.SpanOf(step.axes),
+                      static_cast<double>(step.bytes),
+                      static_cast<double>(step.repeat)});
+    }
+    for (std::string& warning :
+         ExtrapolationWarnings(machine_.cluster(), uses)) {
+      plan.warnings.push_back(std::move(warning));
+    }
   }
 
   // Adds nothing if it is stopped first.

@@ -81,6 +81,7 @@ void Structure::FollowTie(const OperatorGraph& graph, int index) {
   const bool stacks = graph.values[tie.operands[1]].shape.size() >
                       graph.values[tie.operands[0]].shape.size();
   target.stacked |= stacks;
+  target.weight |= stacks && source.weight;
   if (target.producer >= 0 && source.batch_dimension >= 0) {
     target.batch_dimension = source.batch_dimension + (stacks ? 1 : 0);
   }

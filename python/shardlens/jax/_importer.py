@@ -9,6 +9,7 @@ from jax.extend.core import ClosedJaxpr, JaxprEqn, Literal
 from jax.sharding import NamedSharding
 
 from ._program import Block, Cond, Program, Scan, While
+from ._repeats import Repeats
 from ._rules import elementwise, rule_of, shape_of
 
 #: How often a `while` loop is taken to run: enough to keep reshards out of it.
@@ -29,7 +30,14 @@ _CALLS = {
 class Importer:
     """Adds to one block of a program, within one name scope."""
 
-    def __init__(self, program: Program, block: Block, scope: str = "") -> None:
+    def __init__(
+        self,
+        program: Program,
+        block: Block,
+        scope: str = "",
+        repeats: Repeats | None = None,
+    ) -> None:
+        self._repeats = repeats or Repeats()
         self._program = program
         self._block = block
         self._scope = scope
@@ -51,7 +59,7 @@ class Importer:
             scope = "/".join(
                 filter(None, [self._scope, str(equation.source_info.name_stack)])
             )
-            inner = Importer(self._program, self._block, scope)
+            inner = Importer(self._program, self._block, scope, self._repeats)
             results = inner._add(equation, list(map(read, equation.invars)))
             values.update(zip(equation.outvars, results, strict=True))
         return list(map(read, jaxpr.outvars))
@@ -64,7 +72,7 @@ class Importer:
         if name in _CALLS:
             return self._call(equation, operands)
         if name == "optimization_barrier":
-            self._block.statements.append(self._mark("barrier", operands))
+            self._barrier(operands)
             return operands
         if name == "sharding_constraint" and isinstance(
             params["sharding"], NamedSharding
@@ -86,7 +94,12 @@ class Importer:
     def _constant(self, constant: Any, aval: Any) -> int:
         value = self._program.add_value(aval, free=True)
         self._program.constants[value] = constant
+        self._repeats.add_constant(value, constant, aval)
         return value
+
+    def _barrier(self, operands: list[int]) -> None:
+        self._block.statements.append(self._mark("barrier", operands))
+        self._repeats.forget()
 
     def _mark(self, name: str, *values: Sequence[int], **fields: Any) -> int:
         return self._program.add_operation(name, self._scope, *values, **fields)
@@ -97,8 +110,13 @@ class Importer:
 
     def _primitive(self, equation: JaxprEqn, operands: list[int]) -> list[int]:
         program, rule = self._program, rule_of(equation)
+        light = rule.kind in ("map", "sum", "view", "move")
+        key = self._repeats.key(equation, operands) if rule.kind != "unknown" else None
+        # A light repeat stays, since it can join its own consumer.
+        if not light and (earlier := self._repeats.find(key)):
+            return earlier
         rebuilt = (
-            rule.kind in ("map", "sum", "view", "move")
+            light
             and all(map(program.is_free, operands))
             and math.prod(rule.results[0]) > 1
             and self._expression_size(operands) < _MOST_REBUILT_OPERATIONS
@@ -106,6 +124,7 @@ class Importer:
         results = self._results(equation, free=rebuilt)
         index = self._mark(equation.primitive.name, operands, results, **rule.fields())
         program.equations[index] = equation
+        self._repeats.add(key, results)
         if rule.local:
             program.local.add(index)
         if rebuilt:
@@ -126,7 +145,7 @@ class Importer:
     def _call(self, equation: JaxprEqn, operands: list[int]) -> list[int]:
         params = equation.params
         if params.get("differentiated") and params.get("prevent_cse"):
-            self._block.statements.append(self._mark("barrier", operands))
+            self._barrier(operands)
         operands = self._constrain(operands, params.get("in_shardings"))
         results = self.walk(params[_CALLS[equation.primitive.name]], operands)
         return self._constrain(results, params.get("out_shardings"))
