@@ -141,6 +141,7 @@ CASES = {
         lambda x: (
             [f(x, axis=0) for f in (jnp.sum, jnp.max, jnp.min, jnp.prod, jnp.argmax)],
             [(x > -1).all(0), (x > 1).any(), x.var(), jax.nn.logsumexp(x, 1)],
+            jax.vmap(lambda row: row - lax.pmean(row, "rows"), axis_name="rows")(x),
         ),
         real(4, 4),
     ),

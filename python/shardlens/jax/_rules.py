@@ -165,14 +165,17 @@ def _reverse(rule: Rule, params: Params) -> None:
 
 
 @rule_for("reduce_sum reduce_max reduce_min reduce_and reduce_or", "reduce", local=True)
+@rule_for("psum", "reduce", local=True)  # Over the axis of a `vmap`.
 @rule_for("reduce_prod reduce_xor argmax argmin reduce", "reduce")
 def _reduce(rule: Rule, params: Params) -> None:
     axes = params["axes"] if "axes" in params else params["dimensions"]
     # Collectives add, or take the least or greatest. For booleans that will do.
-    kind = params["dtypes"][0].kind
-    combines = {"reduce_sum": kind != "b", "reduce_and": kind == "b"}
-    combines |= {"reduce_or": kind == "b", "reduce_max": kind != "c"}
-    combines |= {"reduce_min": kind != "c"}
+    name, kind = params["name"], params["dtypes"][0].kind
+    combines = (
+        (name in ("reduce_sum", "psum") and kind != "b")
+        or (name in ("reduce_max", "reduce_min") and kind != "c")
+        or (name in ("reduce_and", "reduce_or") and kind == "b")
+    )
     arrays = range(len(rule.results))
     kept = 0
     for dimension, size in enumerate(rule.operands[0]):
@@ -180,7 +183,7 @@ def _reduce(rule: Rule, params: Params) -> None:
         if dimension not in axes:
             rule.factor(size, operands, [(index, kept) for index in arrays])
             kept += 1
-        elif combines.get(params["name"]):
+        elif combines:
             rule.factor(size, operands)
 
 

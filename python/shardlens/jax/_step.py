@@ -70,7 +70,7 @@ class ShardedStep:
 
     def __call__(self, *args: Any) -> Any:
         """Places the arguments that are not yet sharded as planned, and runs."""
-        leaves = self._flatten(args)
+        jitted, leaves = self._jitted, self._flatten(args)
         astray = [
             index
             for index, leaf in enumerate(leaves)
@@ -83,7 +83,7 @@ class ShardedStep:
             for index, leaf in zip(astray, placed, strict=True):
                 leaves[index] = leaf
         with jax.sharding.use_abstract_mesh(self.mesh.abstract_mesh):
-            return self._jitted(*self._structure.unflatten(leaves))
+            return jitted(*self._structure.unflatten(leaves))
 
     def lower(self, *args: Any) -> jax.stages.Lowered:
         """As for a jitted function; by default, for the example arguments."""
