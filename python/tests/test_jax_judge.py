@@ -1,0 +1,46 @@
+"""The collectives that XLA emits are those that the plan has priced."""
+
+import collections
+import json
+import re
+import runpy
+
+import pytest
+from jax_support import EXAMPLES, QUICK, jax, mesh_of, shard
+
+JUDGE = EXAMPLES.parents[1] / "shared" / "jax-prototype" / "xla_judge.py"
+
+
+def decoder(**sizes):
+    from decoder import Decoder, abstract_args, training
+
+    init, train_step = training(Decoder(layers=2, remat=True, **sizes))
+    args = abstract_args(init, batch=8, length=16)
+    return shard(train_step, args, mesh_of(2, 4), donate_argnums=0), args
+
+
+def test_the_compiler_adds_no_collective(tmp_path):
+    step, _ = decoder()
+    dump = {"xla_dump_to": str(tmp_path), "xla_dump_hlo_pass_re": "spmd-partitioning"}
+    step.lower().compile(dump)
+    (module,) = tmp_path.glob("*after_spmd-partitioning*.txt")
+    names = r" (all-gather|all-reduce|all-to-all|reduce-scatter|collective-permute)\("
+    emitted = collections.Counter(re.findall(names, module.read_text()))
+    planned = collections.Counter(
+        each["collective"].replace("_", "-")
+        for each in json.loads(step.plan.to_json())["steps"]
+        if "collective" in each
+    )
+    assert emitted.total() > 10
+    assert emitted <= planned
+
+
+@pytest.mark.skipif(not JUDGE.exists(), reason="needs the shared judge")
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+def test_communication_is_priced_as_the_partitioned_module_has_it():
+    step, args = decoder(experts=4, dtype=jax.numpy.bfloat16)
+    links = {"x": (1e9 / 4, 4e-9), "y": (1e9, 1e-9)}
+    judge = runpy.run_path(str(JUDGE))["judge"]
+    judged = judge(step, args, step.mesh, links, compiler_options=QUICK)
+    planned = step.plan.communication_ns / 1e6
+    assert judged["spmd"]["comm_ms"] == pytest.approx(planned, rel=0.02)

@@ -1,0 +1,51 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <string>
+
+#include "end_to_end/shell.h"
+
+namespace shardlens {
+namespace {
+
+using ::testing::HasSubstr;
+
+class PlanCommandTest : public ShellTest {
+ protected:
+  Outcome PlanExample(const std::string& arguments) const {
+    return Sh(
+        "$SHARDLENS plan $SOURCE/examples/llama-3-8b.graph.json.gz "
+        "--cluster h100-sxm " +
+        arguments);
+  }
+};
+
+TEST_F(PlanCommandTest, WritesEveryOutputForTheExample) {
+  const Outcome run = PlanExample(
+      "--mesh devices=8 --json plan.json --report page.html --problem p.json "
+      "&& $IOPDDL p.json 20 --json solved.json "
+      "&& $SHARDLENS simulate plan.json --cluster h100-sxm --json run.json");
+  ASSERT_EQ(run.status, 0) << run.err;
+  EXPECT_THAT(run.out, HasSubstr("FSDP"));
+  EXPECT_THAT(run.out, HasSubstr("state.params.layers.query"));
+  EXPECT_NEAR(std::stod(Field("plan.json", "step_ns")) /
+                  std::stod(Field("solved.json", "cost")),
+              1, 0.005);
+  EXPECT_EQ(Field("plan.json", "simulated_ns"), Field("run.json", "total_ns"));
+  EXPECT_THAT(Contents("page.html"), HasSubstr("costliest collectives"));
+}
+
+TEST_F(PlanCommandTest, ExplainsWhyThereIsNoPlan) {
+  const Outcome small =
+      PlanExample("--mesh 8 --memory-limit 1GiB --json plan.json");
+  EXPECT_EQ(small.status, 1);
+  EXPECT_THAT(small.err, HasSubstr("the smallest needs"));
+  EXPECT_EQ(Field("plan.json", "fits"), "false");
+
+  const Outcome wrong = PlanExample("--mesh 4x8");
+  EXPECT_EQ(wrong.status, 2);
+  EXPECT_THAT(wrong.err, HasSubstr("32"));
+}
+
+}  // namespace
+}  // namespace shardlens

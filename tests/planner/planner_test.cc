@@ -1,0 +1,156 @@
+#include "shardlens/planner.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_replace.h"
+#include "planner/small_graphs.h"
+#include "shardlens/evaluate.h"
+
+namespace shardlens::planner_tests {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+absl::StatusOr<Planning> PlanOn2x2(const OperatorGraph& graph,
+                                   PlanOptions options = {}) {
+  options.search.gap = 0;
+  options.search.threads = 1;
+  return PlanSharding(graph, TwoHostsOfTwo(), {{2, 2}, {"x", "y"}}, options);
+}
+
+std::string MessageOf(const absl::Status& status) {
+  return std::string(status.message());
+}
+
+TEST(PlannerTest, CountsWhatTheJudgeCountsUnderEveryLimit) {
+  const OperatorGraph graph = SmallTrainingStep();
+  const PlanBounds bounds = *BoundPlans(graph, TwoHostsOfTwo(), {{2, 2}});
+  int64_t dearer = kForbiddenCost;
+  for (const int64_t quarters : {4, 5, 6, 20}) {
+    PlanOptions options;
+    options.memory_limit = bounds.peak_bytes * quarters / 4;
+    options.compare = false;
+    const absl::StatusOr<Planning> planning = PlanOn2x2(graph, options);
+    ASSERT_TRUE(planning.ok()) << planning.status();
+    const StepCost& cost = planning->plan.cost;
+    const Evaluation judged = *Evaluate(planning->problem, planning->result.plan);
+    EXPECT_TRUE(judged.valid());
+    EXPECT_EQ(cost.step_ns, judged.cost);
+    EXPECT_EQ(cost.peak_bytes, judged.peak_usage);
+    EXPECT_GE(cost.step_ns, bounds.step_ns);
+    EXPECT_LE(cost.step_ns, std::exchange(dearer, cost.step_ns));
+    EXPECT_LE(cost.simulated_ns.value_or(kForbiddenCost), cost.step_ns);
+  }
+}
+
+TEST(PlannerTest, SaysHowMuchIsNeededAndByWhat) {
+  const OperatorGraph graph = SmallTrainingStep();
+  PlanOptions options;
+  options.memory_limit =
+      BoundPlans(graph, TwoHostsOfTwo(), {{2, 2}})->peak_bytes - 1;
+  const absl::Status status = PlanOn2x2(graph, options).status();
+  EXPECT_TRUE(absl::IsResourceExhausted(status));
+  EXPECT_THAT(MessageOf(status), HasSubstr("576 B is parameters"));
+  EXPECT_THAT(MessageOf(status), HasSubstr("layers (512 B)"));
+}
+
+TEST(PlannerTest, DataParallelismReducesTheSummedGradientOnce) {
+  const ShardingPlan plan = PlanOn2x2(SmallTrainingStep())->plan;
+  ASSERT_EQ(plan.baselines.size(), 2);
+  const StepCost& parallel = plan.baselines[0].cost;
+  const StepCost& fsdp = plan.baselines[1].cost;
+  EXPECT_EQ(parallel.communication_ns, 2 * (128 + 640));
+  EXPECT_THAT(parallel.tier_bytes, ElementsAre(256, 128));
+  // Eight layers and the head are gathered, and one gradient is scattered.
+  EXPECT_EQ(fsdp.communication_ns, 10 * (128 + 640));
+  EXPECT_LT(fsdp.peak_bytes, parallel.peak_bytes);
+  EXPECT_LE(plan.cost.step_ns, parallel.step_ns);
+}
+
+TEST(PlannerTest, PlansAroundFixedShardings) {
+  OperatorGraph graph = SmallTrainingStep();
+  graph.axes = {"y", "x"};
+  graph.values[0].fixed = {std::vector{0, 1}, std::vector<int>(), std::nullopt};
+  const ShardingPlan plan = PlanOn2x2(graph)->plan;
+  EXPECT_EQ(FormatSharding(plan.shardings[plan.inputs[0].sharding], plan.mesh),
+            "[y*x - -]");
+  EXPECT_THAT(MessageOf(PlanSharding(graph, TwoHostsOfTwo(), {{4}}).status()),
+              HasSubstr("no axis \"y\""));
+}
+
+TEST(PlannerTest, GivesAPlanIfStoppedAtOnce) {
+  const std::stop_source stop;
+  stop.request_stop();
+  PlanOptions options;
+  options.search.stop_token = stop.get_token();
+  const absl::StatusOr<Planning> planning =
+      PlanOn2x2(SmallTrainingStep(), options);
+  ASSERT_TRUE(planning.ok()) << planning.status();
+  EXPECT_GT(planning->plan.cost.step_ns, 0);
+}
+
+TEST(PlannerTest, GraphsAndPlansReadBackAsTheyWereWritten) {
+  OperatorGraph graph = SmallTrainingStep();
+  graph.name = "a \"name\" <b>";
+  const OperatorGraph same = *ParseGraph(GraphJson(graph));
+  EXPECT_EQ(GraphJson(same), GraphJson(graph));
+
+  const Planning planning = *PlanOn2x2(graph);
+  EXPECT_THAT(PlanningReport(planning), HasSubstr("&lt;b&gt;"));
+  const std::string text = ShardingPlanJson(planning.plan);
+  const ShardingPlan plan = *ParseShardingPlan(text);
+  EXPECT_EQ(ShardingPlanJson(plan), text);
+  EXPECT_TRUE(CheckPlanApplies(plan, same, {{2, 2}}).ok());
+  EXPECT_FALSE(CheckPlanApplies(plan, same, {{2, 2}, {"y", "x"}}).ok());
+  graph.operations[3].trips = 7;
+  EXPECT_FALSE(CheckPlanApplies(plan, graph, {{2, 2}}).ok());
+
+  EXPECT_THAT(MessageOf(ParseGraph(text).status()),
+              HasSubstr("no operator graph"));
+  for (const auto& [good, bad] :
+       {std::pair("\"version\": 1", "\"version\": 2"),
+        std::pair("\"sharding\":0", "\"sharding\":999"),
+        std::pair("\"after\":[", "\"after\":[999,")}) {
+    EXPECT_FALSE(
+        ParseShardingPlan(absl::StrReplaceAll(text, {{good, bad}})).ok());
+  }
+}
+
+TEST(PlannerTest, RefusesADamagedGraphByItsPlace) {
+  using Damage = std::function<void(OperatorGraph&)>;
+  const std::vector<std::pair<std::string, Damage>> cases = {
+      {"values[1]", [](auto& g) { g.values[1].shape[0] = 0; }},
+      {"values[1]", [](auto& g) { g.values[1].shape.assign(9, 1000); }},
+      {"values[1]", [](auto& g) { g.values[1].fixed = {{{0}}, {{0}}}; }},
+      {"parameters", [](auto& g) { g.parameters.push_back(5); }},
+      {"operations[1]", [](auto& g) { g.operations[1].operands[0] = 0; }},
+      {"operations[3]", [](auto& g) { g.operations[3].trips = 0; }},
+      {"operations[4]", [](auto& g) { g.operations[4].operands[0] = 99; }},
+      {"operations[4]", [](auto& g) { g.operations[4].factors[0].size = 3; }},
+      {"operations[4]", [](auto& g) { g.operations[4].factors.pop_back(); }},
+      {"outputs", [](auto& g) { g.outputs = g.operations[4].results; }},
+      {"no end", [](auto& g) { g.operations.resize(7); }}};
+  for (const auto& [place, damage] : cases) {
+    OperatorGraph graph = SmallTrainingStep();
+    damage(graph);
+    EXPECT_THAT(MessageOf(PlanOn2x2(graph).status()), HasSubstr(place));
+  }
+}
+
+TEST(PlannerTest, ReadsAMeshWithOrWithoutNames) {
+  EXPECT_THAT(ParseMesh("4x8")->shape, ElementsAre(4, 8));
+  EXPECT_THAT(ParseMesh("data=4, model=8")->names, ElementsAre("data", "model"));
+  EXPECT_FALSE(ParseMesh("data=4,8").ok());
+}
+
+}  // namespace
+}  // namespace shardlens::planner_tests
