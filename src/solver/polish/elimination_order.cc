@@ -1,6 +1,7 @@
 #include "solver/polish/elimination_order.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 namespace shardlens::solver {
@@ -11,13 +12,19 @@ constexpr int kStepsPerBit = 4;
 constexpr std::array<int, kLanes + 1> kSizeOfCount = {0, 0,  4,  6, 8,
                                                       9, 10, 11, 12};
 
+// Longer lists keep their removed neighbours: taking each out would take a hub
+// quadratic time.
+constexpr size_t kLongestTidyList = 16;
+
+// Hubs are ranked by their table's size times this plus up to 1.
+constexpr double kLeastHubNoise = 0.3;
+
 }  // namespace
 
 EliminationOrder::EliminationOrder(const Graph& graph)
     : graph_(graph),
       index_of_(graph.node_count(), -1),
-      neighbours_(graph.node_count()),
-      seen_(graph.node_count()) {}
+      neighbours_(graph.node_count()) {}
 
 void EliminationOrder::Connect(const std::vector<Variable>& variables) {
   const int count = static_cast<int>(variables.size());
@@ -68,7 +75,7 @@ int EliminationOrder::PopHub(base::Random& random) {
     hub_noise_.resize(removed_.size());
     for (int index = 0; index < std::ssize(removed_); ++index) {
       if (removed_[index] != 0) continue;
-      hub_noise_[index] = index == 0 ? 0 : 0.3 + random.Uniform();
+      hub_noise_[index] = index == 0 ? 0 : kLeastHubNoise + random.Uniform();
       hubs_.emplace_back(priority(index), index);
     }
     std::ranges::make_heap(hubs_);
@@ -85,26 +92,41 @@ int EliminationOrder::PopHub(base::Random& random) {
   }
 }
 
+// Scans the shorter list from its back, and leaves a find there: two hubs are
+// asked about again and again.
+bool EliminationOrder::AreNeighbours(int a, int b) {
+  if (neighbours_[a].size() > neighbours_[b].size()) std::swap(a, b);
+  std::vector<int>& list = neighbours_[a];
+  const auto found = std::find(list.rbegin(), list.rend(), b);
+  ticks_ += 10 + (found - list.rbegin()) / 2;
+  if (found == list.rend()) return false;
+  std::swap(*found, list.back());
+  return true;
+}
+
 // With `fill`, the neighbours become each other's.
 void EliminationOrder::Remove(int index, bool fill) {
   removed_[index] = 1;
-  for (const int neighbour : neighbours_[index]) {
+  const auto is_removed = [this](int other) { return removed_[other] != 0; };
+  std::vector<int>& around = neighbours_[index];
+  std::erase_if(around, is_removed);
+  for (const int neighbour : around) {
     std::vector<int>& list = neighbours_[neighbour];
-    *std::ranges::find(list, index) = list.back();
-    list.pop_back();
+    if (list.size() <= kLongestTidyList) std::erase_if(list, is_removed);
     table_size_[neighbour] -= own_size_[index];
-    if (fill && neighbours_[index].size() > 1) {
-      seen_[neighbour] = ++stamp_;
-      for (const int known : list) seen_[known] = stamp_;
-      for (const int other : neighbours_[index]) {
-        if (seen_[other] == stamp_) continue;
-        list.push_back(other);
-        table_size_[neighbour] += own_size_[other];
-      }
-    }
-    ticks_ += 35 + std::ssize(list);
-    Enqueue(neighbour);
   }
+  for (size_t i = 0; fill && i < around.size(); ++i) {
+    const int a = around[i];
+    for (const int b : std::span(around).first(i)) {
+      if (AreNeighbours(a, b)) continue;
+      neighbours_[a].push_back(b);
+      neighbours_[b].push_back(a);
+      table_size_[a] += own_size_[b];
+      table_size_[b] += own_size_[a];
+    }
+  }
+  for (const int neighbour : around) Enqueue(neighbour);
+  ticks_ += 35 * std::ssize(around);
 }
 
 void EliminationOrder::Arrange(std::vector<Variable>& variables, int max_bits,
@@ -115,16 +137,17 @@ void EliminationOrder::Arrange(std::vector<Variable>& variables, int max_bits,
   hubs_.clear();
   arranged_.clear();
   Connect(variables);
-  for (size_t left = variables.size(); left > 0; --left) {
+  for (size_t left = variables.size(); left > 0 && !budget.stopped(); --left) {
     if (const int index = PopLightest(); index >= 0) {
       arranged_.push_back(variables[index]);
       Remove(index, /*fill=*/true);
     } else {
       Remove(PopHub(random), /*fill=*/false);
     }
+    budget.Spend(std::exchange(ticks_, 0));
   }
+  if (budget.stopped()) arranged_.clear();
   variables.swap(arranged_);
-  budget.Spend(std::exchange(ticks_, 0));
 }
 
 }  // namespace shardlens::solver

@@ -30,7 +30,8 @@ class EliminationOrder {
 
   // Reorders `variables` greedily, smallest table first, and removes the hubs
   // that would make a table pass 2^`max_bits` cells. The first variable is
-  // the last to be removed. Counts are at least 2.
+  // the last to be removed. Counts are at least 2. Leaves none if the budget
+  // runs out.
   void Arrange(std::vector<Variable>& variables, int max_bits,
                base::Random& random, Budget& budget);
 
@@ -39,11 +40,13 @@ class EliminationOrder {
   void Enqueue(int index);
   int PopLightest();
   int PopHub(base::Random& random);
+  bool AreNeighbours(int a, int b);
   void Remove(int index, bool fill);
 
   const Graph& graph_;
   std::vector<int> index_of_;
-  // Per variable. Sizes are logarithms, so that they add up.
+  // Per variable. Sizes are logarithms, so that they add up. A long list of
+  // neighbours may hold removed ones.
   std::vector<std::vector<int>> neighbours_;
   std::vector<int> own_size_;
   std::vector<int> table_size_;
@@ -53,8 +56,6 @@ class EliminationOrder {
   std::vector<std::vector<int>> queues_;
   int lightest_ = 0;
   std::vector<std::pair<double, int>> hubs_;
-  std::vector<int64_t> seen_;
-  int64_t stamp_ = 0;
   int64_t ticks_ = 0;
   std::vector<Variable> arranged_;
 };

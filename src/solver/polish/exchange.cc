@@ -9,7 +9,20 @@
 namespace shardlens::solver {
 namespace {
 
+// A step of the knapsack scans its dimensions. If more points are tight, an
+// exchange watches the tightest, or else a window of a count between the next
+// two: the more dimensions, the rarer a step at which all of them fit.
 constexpr size_t kMaxWatched = 128;
+constexpr double kLeastWatchedInWindow = 4;
+constexpr double kMostWatchedInWindow = 64;
+constexpr double kChanceOfWindow = 0.75;
+
+// How many trades a knapsack gets: few to be quick, or many to be thorough.
+constexpr double kFewestItems = 100;
+constexpr double kMostItems = 1000;
+// A point without a price is worth this share of the mean.
+constexpr double kUnpricedWorth = 0.05;
+
 // How many trades outlive an exchange.
 constexpr size_t kTradesKept = 1500;
 constexpr int kKnapsackSteps = 300;
@@ -32,6 +45,18 @@ constexpr double kLeastCountedMove = 1e-3;
 // Ranks are scaled by this plus up to 1, which lets any trade pass its betters.
 constexpr double kLeastRankFactor = 0.2;
 
+// Where a window should lie: at the worst overflow, or else at some trade.
+int TimeOfInterest(Workspace& workspace) {
+  if (workspace.state.score().overflow == 0 && !workspace.trades.empty()) {
+    for (const Change& change : workspace.random.Pick(workspace.trades)) {
+      const std::span<const Segment> segments =
+          workspace.graph.segments(change.node);
+      if (!segments.empty()) return segments[0].begin;
+    }
+  }
+  return workspace.state.timeline().WorstTime();
+}
+
 void DropOutdatedTrades(Workspace& workspace) {
   std::vector<Trade>& trades = workspace.trades;
   for (Trade& trade : trades) {
@@ -52,20 +77,52 @@ void Exchange::Watch(int time) {
   if (at == watched_.end() || *at != time) watched_.insert(at, time);
 }
 
-void Exchange::WatchTightTimes(const Workspace& workspace) {
+void Exchange::WatchTightTimes(Workspace& workspace) {
   const Timeline& timeline = workspace.state.timeline();
-  std::vector<std::pair<Wide, int>> by_slack;
-  for (int time = 0; time < workspace.graph.time_count(); ++time) {
-    if (workspace.prices.prices()[time] > 0 ||
-        std::ranges::binary_search(watched_, time)) {
-      by_slack.emplace_back(-timeline.Excess(time), time);
-    }
-  }
-  std::ranges::sort(by_slack);
-  by_slack.resize(std::min(by_slack.size(), kMaxWatched));
-  watched_.clear();
-  for (const auto& [slack, time] : by_slack) Watch(time);
   Watch(timeline.WorstTime());
+  std::vector<int> tight;
+  auto next_watched = watched_.begin();
+  for (int time = 0; time < workspace.graph.time_count(); ++time) {
+    const bool watched =
+        next_watched != watched_.end() && *next_watched == time;
+    if (watched) ++next_watched;
+    if (watched || workspace.prices.prices()[time] > 0) tight.push_back(time);
+  }
+  workspace.budget.Spend(2 * int64_t{workspace.graph.time_count()});
+  window_begin_ = 0;
+  window_end_ = workspace.graph.time_count();
+
+  if (tight.size() <= kMaxWatched) {
+    watched_ = std::move(tight);
+  } else if (workspace.random.Chance(kChanceOfWindow)) {
+    const auto count = static_cast<ptrdiff_t>(
+        workspace.random.LogUniform(kLeastWatchedInWindow, kMostWatchedInWindow));
+    const ptrdiff_t middle =
+        std::ranges::lower_bound(tight, TimeOfInterest(workspace)) -
+        tight.begin();
+    const ptrdiff_t first =
+        std::clamp<ptrdiff_t>(middle - count / 2, 0, std::ssize(tight) - count);
+    watched_.assign(tight.begin() + first, tight.begin() + first + count);
+    if (first > 0) window_begin_ = tight[first - 1] + 1;
+    if (first + count < std::ssize(tight)) window_end_ = tight[first + count];
+  } else {
+    std::vector<std::pair<Wide, int>> by_slack;
+    by_slack.reserve(tight.size());
+    for (const int time : tight)
+      by_slack.emplace_back(-timeline.Excess(time), time);
+    std::ranges::nth_element(by_slack, by_slack.begin() + kMaxWatched);
+    watched_.clear();
+    for (size_t i = 0; i < kMaxWatched; ++i) Watch(by_slack[i].second);
+    workspace.budget.Spend(50 * std::ssize(tight));
+  }
+}
+
+bool Exchange::IsInWindow(const Graph& graph, const Trade& trade) const {
+  return std::ranges::all_of(trade, [&](const Change& change) {
+    const std::span<const Segment> segments = graph.segments(change.node);
+    return segments.empty() || (segments.front().begin >= window_begin_ &&
+                                segments.back().end <= window_end_);
+  });
 }
 
 // Ranks the trades, with noise, by what they lose at the memory prices for the
@@ -95,14 +152,21 @@ void Exchange::SelectTrades(Workspace& workspace) {
                         cost);
   }
   std::ranges::sort(ranked);
+  const auto outside =
+      std::ranges::stable_partition(ranked, [&](const auto& entry) {
+        return IsInWindow(workspace.graph,
+                          workspace.trades[std::get<1>(entry)]);
+      });
+  const size_t inside = ranked.size() - outside.size();
   ranked.resize(std::min(ranked.size(), kTradesKept));
 
-  const auto items = static_cast<size_t>(random.LogUniform(100, 1000));
+  const auto items =
+      static_cast<size_t>(random.LogUniform(kFewestItems, kMostItems));
   std::vector<Trade> kept;
   knapsack_.costs.clear();
   for (const auto& [rank, i, cost] : ranked) {
     kept.push_back(std::move(workspace.trades[i]));
-    if (kept.size() <= items) knapsack_.costs.push_back(cost);
+    if (kept.size() <= std::min(items, inside)) knapsack_.costs.push_back(cost);
   }
   workspace.trades = std::move(kept);
 }
@@ -136,7 +200,7 @@ void Exchange::AddUsages(Workspace& workspace) {
 
   const double total = workspace.prices.total();
   const double least_worth =
-      total > 0 ? 0.05 * total / static_cast<double>(dimensions)
+      total > 0 ? kUnpricedWorth * total / static_cast<double>(dimensions)
                 : all_costs / all_usages;
   knapsack_.room.clear();
   knapsack_.worth.clear();

@@ -17,12 +17,17 @@ class Exchange : public Move {
   explicit Exchange(const Workspace& workspace)
       : trades_at_(workspace.graph.node_count()) {}
 
+  static double Share(const Graph& graph) {
+    return graph.time_count() > 0 ? 0.6 : 0;
+  }
+
   // The graph must have a time point.
   void Run(Workspace& workspace) override;
 
  private:
   void Watch(int time);
-  void WatchTightTimes(const Workspace& workspace);
+  void WatchTightTimes(Workspace& workspace);
+  bool IsInWindow(const Graph& graph, const Trade& trade) const;
   void SelectTrades(Workspace& workspace);
   void AddUsages(Workspace& workspace);
   void AddConflicts(Workspace& workspace);
@@ -30,6 +35,9 @@ class Exchange : public Move {
   // The time points that the knapsack has dimensions for, in order: those with
   // a price, and those that an exchange has overflowed.
   std::vector<int> watched_;
+  // Only trades whose nodes live within these time points become items.
+  int window_begin_ = 0;
+  int window_end_ = 0;
   // Its items are the first of the workspace's trades.
   Knapsack knapsack_;
   std::vector<std::vector<int>> trades_at_;

@@ -8,6 +8,14 @@ namespace {
 
 constexpr int kNodesPerRun = 256;
 
+// A label that loses more than this many times the price of the memory that it
+// trades would never be chosen by an exchange.
+constexpr double kMostLossPerCharge = 4;
+
+// Tuning an edge scans the arcs of both ends. Past this degree a neighbour is
+// visited less often in proportion, or a pass would take quadratic time.
+constexpr double kAffordableDegree = 100;
+
 }  // namespace
 
 FineTune::FineTune(const Workspace& workspace)
@@ -16,20 +24,10 @@ FineTune::FineTune(const Workspace& workspace)
 // Each label's priced cost, given all neighbours but the one across `without`.
 void FineTune::LocalCosts(Workspace& workspace, NodeId node, const Arc* without,
                           std::vector<float>& costs) {
-  const Graph& graph = workspace.graph;
+  workspace.LocalCosts(node, without, costs);
   const std::span<const double> charges = prices_.Charges(node);
-  costs.resize(charges.size());
-  for (size_t i = 0; i < costs.size(); ++i) {
-    costs[i] =
-        ToSteering(graph.costs(node)[i]) + static_cast<float>(charges[i]);
-  }
-  for (const Arc& arc : graph.arcs(node)) {
-    if (&arc == without) continue;
-    const float* row = graph.reverse(arc).Row(workspace.state.label(arc.other));
-    for (size_t i = 0; i < costs.size(); ++i) costs[i] += row[i];
-  }
-  workspace.budget.Spend(20 + 2 * std::ssize(costs) +
-                         graph.degree(node) * (12 + std::ssize(costs) / 4));
+  for (size_t i = 0; i < costs.size(); ++i)
+    costs[i] += static_cast<float>(charges[i]);
 }
 
 // Proposes the best label. If the node has it already, proposes the one that
@@ -41,7 +39,7 @@ void FineTune::TuneNode(Workspace& workspace, NodeId node) {
   if (own_[best] >= own_[current]) {
     const std::span<const double> charges = prices_.Charges(node);
     best = current;
-    double least = 4;
+    double least = kMostLossPerCharge;
     for (Label label{0}; label < std::ssize(own_); ++label) {
       const double traded = std::abs(charges[label] - charges[current]);
       if (own_[label] - own_[current] < least * traded) {
@@ -86,8 +84,11 @@ void FineTune::Run(Workspace& workspace) {
         NodeId((next_node_ + 1) % graph.node_count());
     TuneNode(workspace, node);
     if (graph.degree(node) == 0) continue;
-    TuneEdge(workspace, node,
-             graph.arcs(node)[workspace.random.Below(graph.degree(node))]);
+    const Arc& arc =
+        graph.arcs(node)[workspace.random.Below(graph.degree(node))];
+    if (workspace.random.Chance(kAffordableDegree / graph.degree(arc.other))) {
+      TuneEdge(workspace, node, arc);
+    }
   }
 }
 

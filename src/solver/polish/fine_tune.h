@@ -14,6 +14,9 @@ class FineTune : public Move {
  public:
   explicit FineTune(const Workspace& workspace);
 
+  // Small: restructuring makes most of the same changes.
+  static double Share(const Graph& /*graph*/) { return 0.15; }
+
   void Run(Workspace& workspace) override;
 
  private:

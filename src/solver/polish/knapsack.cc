@@ -11,6 +11,15 @@ namespace {
 // For how many steps, at most, a flip may not be undone.
 constexpr int kLongestTenure = 10;
 
+// Penalties, as multiples of a dimension's worth. They start above it, so that
+// the first flips tend to fit, and rise faster than they fall, so that about
+// two steps in three do.
+constexpr double kFirstPenalty = 1.5;
+constexpr double kLeastPenalty = 0.5;
+constexpr double kMostPenalty = 1e6;
+constexpr double kPenaltyRise = 1.15;
+constexpr double kPenaltyFall = 0.93;
+
 class TabuSearch {
  public:
   TabuSearch(const Knapsack& knapsack, base::Random& random, Budget& budget)
@@ -33,7 +42,7 @@ class TabuSearch {
       }
       largest_.push_back(largest);
     }
-    for (double& penalty : penalties_) penalty *= 1.5;
+    for (double& penalty : penalties_) penalty *= kFirstPenalty;
   }
 
   std::vector<int> Run(int steps) {
@@ -115,8 +124,9 @@ class TabuSearch {
   void AdaptPenalties() {
     for (size_t d = 0; d < room_.size(); ++d) {
       const double worth = knapsack_.worth[d];
-      penalties_[d] = std::clamp(penalties_[d] * (room_[d] < 0 ? 1.15 : 0.93),
-                                 std::max(credit_, 0.5) * worth, 1e6 * worth);
+      penalties_[d] = std::clamp(
+          penalties_[d] * (room_[d] < 0 ? kPenaltyRise : kPenaltyFall),
+          std::max(credit_, kLeastPenalty) * worth, kMostPenalty * worth);
     }
   }
 

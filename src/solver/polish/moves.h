@@ -10,6 +10,7 @@
 #include "solver/graph/techniques.h"
 #include "solver/polish/exchange.h"
 #include "solver/polish/fine_tune.h"
+#include "solver/polish/greedy.h"
 #include "solver/polish/restructure.h"
 
 namespace shardlens::solver {
@@ -17,22 +18,24 @@ namespace shardlens::solver {
 struct MoveRow {
   // Also that of its switch.
   std::string_view name;
-  // Of the work, while no move gains.
-  double share;
-  bool needs_time_points;
+  double (*share)(const Graph& graph);
   std::unique_ptr<Move> (*make)(const Workspace& workspace);
 };
 
 template <typename Kind>
-std::unique_ptr<Move> MakeMove(const Workspace& workspace) {
-  return std::make_unique<Kind>(workspace);
+constexpr MoveRow RowOf(std::string_view name) {
+  return {name, Kind::Share,
+          [](const Workspace& workspace) -> std::unique_ptr<Move> {
+            return std::make_unique<Kind>(workspace);
+          }};
 }
 
-inline constexpr auto kMoves = std::to_array<MoveRow>({
-    {"fine-tune", 0.15, false, MakeMove<FineTune>},
-    {"restructure", 1, false, MakeMove<Restructure>},
-    {"exchange", 0.6, true, MakeMove<Exchange>},
-});
+inline constexpr std::array kMoves = {
+    RowOf<Greedy>("greedy"),
+    RowOf<FineTune>("fine-tune"),
+    RowOf<Restructure>("restructure"),
+    RowOf<Exchange>("exchange"),
+};
 
 }  // namespace shardlens::solver
 

@@ -8,12 +8,13 @@
 namespace shardlens::solver {
 namespace {
 
+// Ending overflow counts as a gain of this many times its price.
+constexpr double kWorthOfRelief = 2;
+
 std::vector<double> Shares(const Graph& graph, const Techniques& techniques) {
   std::vector<double> shares;
   for (const MoveRow& row : kMoves) {
-    const bool on = !techniques.IsDisabled(row.name) &&
-                    (!row.needs_time_points || graph.time_count() > 0);
-    shares.push_back(on ? row.share : 0);
+    shares.push_back(techniques.IsDisabled(row.name) ? 0 : row.share(graph));
   }
   return shares;
 }
@@ -38,11 +39,15 @@ void Polisher::Run(int64_t ticks) {
     if (move < 0) return;
     const Score before = score();
     const int64_t start = budget.spent();
-    moves_[move]->Run(workspace_);
-    budget.Spend(500);
+    const int64_t turn_end =
+        std::min(end, start + workspace_.prices.TicksToLast());
+    do {
+      moves_[move]->Run(workspace_);
+      budget.Spend(500);
+    } while (budget.spent() < turn_end && !budget.stopped());
     const double gain = ToDouble(before.cost - score().cost) +
-                        ToDouble(before.overflow - score().overflow) * 2 *
-                            workspace_.prices.total();
+                        ToDouble(before.overflow - score().overflow) *
+                            kWorthOfRelief * workspace_.prices.total();
     portfolio_.Record(move, budget.spent() - start, std::max(0.0, gain));
     assert(score() <= before);
   }
@@ -58,7 +63,7 @@ void Polisher::Adopt(const Labeling& labels,
   }
   workspace_.budget.Spend(std::ssize(old));
   workspace_.state.Swap(changes);
-  if (!prices.empty()) workspace_.prices.Set(prices);
+  if (!prices.empty()) workspace_.SetPrices(prices);
   Fuse(old);
 }
 

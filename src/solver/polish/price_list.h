@@ -19,6 +19,14 @@ class PriceList {
   void Set(std::vector<double> prices);
   const std::vector<double>& prices() const { return prices_; }
   double total() const { return sums_.back(); }
+  double Sum(const Segment& segment) const {
+    return sums_[segment.end] - sums_[segment.begin];
+  }
+  // Setting scans the time axis, so on a long one it must wait until this much
+  // other work has been done.
+  int64_t TicksToLast() const;
+  bool IsFresh() const { return budget_->spent() < fresh_until_; }
+
   // Per label of the node.
   std::span<const double> Charges(NodeId node);
 
@@ -28,7 +36,10 @@ class PriceList {
   std::vector<double> prices_;
   std::vector<double> sums_;
   std::vector<double> charges_;
-  std::vector<uint8_t> known_;
+  int64_t fresh_until_ = 0;
+  // Counts the calls of `Set`; per node, the count that its charges are for.
+  int64_t edition_ = 0;
+  std::vector<int64_t> edition_of_;
 };
 
 }  // namespace shardlens::solver

@@ -3,6 +3,13 @@
 #include <utility>
 
 namespace shardlens::solver {
+namespace {
+
+// A region grows last through the nodes above a degree drawn between these.
+constexpr double kLeastHubDegree = 8;
+constexpr double kMostHubDegree = 1000;
+
+}  // namespace
 
 NodeId PickHub(const Graph& graph, base::Random& random) {
   if (graph.edge_count() == 0) return NodeId(random.Below(graph.node_count()));
@@ -14,21 +21,24 @@ NodeId PickHub(const Graph& graph, base::Random& random) {
 
 std::vector<NodeId> GrowRegion(const Graph& graph, NodeId seed, int size,
                                base::Random& random, Budget& budget) {
-  const double hub_degree = random.LogUniform(8, 1000);
+  const double hub_degree = random.LogUniform(kLeastHubDegree, kMostHubDegree);
   std::vector<bool> taken(graph.node_count());
   std::vector<NodeId> region = {seed};
   std::vector<NodeId> hubs;
   taken[seed] = true;
-  int64_t ticks = 200;
+  int64_t ticks = 200 + graph.node_count() / 200;
   const auto expand = [&](NodeId node) {
     const std::span<const Arc> arcs = graph.arcs(node);
     const size_t shift = random.Below(arcs.size());
     for (size_t i = 0; i < arcs.size() && std::ssize(region) < size; ++i) {
       const NodeId other = arcs[(i + shift) % arcs.size()].other;
-      if (!taken[other]) region.push_back(other);
+      ticks += 7;
+      if (taken[other] || graph.degree(other) / kMaxDegreePerMember > size)
+        continue;
+      region.push_back(other);
       taken[other] = true;
     }
-    ticks += 10 + 5 * std::ssize(arcs);
+    ticks += 10;
   };
   for (size_t next = 0; std::ssize(region) < size;) {
     if (next < region.size()) {

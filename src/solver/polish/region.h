@@ -11,6 +11,10 @@
 
 namespace shardlens::solver {
 
+// A node costs a move time in proportion to its degree, so it joins no region
+// that is smaller than that by more than this factor, unless as the seed.
+inline constexpr int kMaxDegreePerMember = 32;
+
 // A node drawn with a strong bias toward high degree.
 NodeId PickHub(const Graph& graph, base::Random& random);
 

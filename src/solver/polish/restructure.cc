@@ -16,6 +16,13 @@ constexpr int kLeastTableBits = 5;
 constexpr int kMostTableBits = 9;
 constexpr int kFusionTableBits = 11;
 
+// Hubs decide most, but a plan's flaws may lie anywhere.
+constexpr double kChanceOfHubSeed = 0.5;
+// Labels are chosen by the relaxation's messages alone this often; otherwise
+// the present plan has a weight of at least the second number.
+constexpr double kChanceOfMessagesAlone = 0.4;
+constexpr double kLeastLocality = 0.01;
+
 }  // namespace
 
 Restructure::Restructure(const Workspace& workspace)
@@ -82,12 +89,14 @@ void Restructure::Run(Workspace& workspace) {
   const int size = static_cast<int>(
       random.LogUniform(kSmallestRegion, 2.0 * graph.node_count()));
   const int most_labels = random.Between(kFewestLabels, kLanes);
-  const NodeId seed = random.Chance(0.5)
+  const NodeId seed = random.Chance(kChanceOfHubSeed)
                           ? PickHub(graph, random)
                           : NodeId(random.Below(graph.node_count()));
   variables_.clear();
   for (const NodeId node :
-       GrowRegion(graph, seed, size, random, workspace.budget)) {
+       GrowRegion(graph, seed,
+                  std::max(size, graph.degree(seed) / kMaxDegreePerMember),
+                  random, workspace.budget)) {
     variables_.push_back(
         {.node = node,
          .count = std::min(most_labels, graph.label_count(node))});
@@ -95,8 +104,11 @@ void Restructure::Run(Workspace& workspace) {
   order_.Arrange(variables_, random.Between(kLeastTableBits, kMostTableBits),
                  random, workspace.budget);
   for (const Variable& variable : variables_) is_free_[variable.node] = 1;
-  const double locality = random.Chance(0.4) ? 0 : random.LogUniform(0.01, 1);
+  const double locality = random.Chance(kChanceOfMessagesAlone)
+                              ? 0
+                              : random.LogUniform(kLeastLocality, 1);
   for (Variable& variable : variables_) {
+    if (workspace.budget.stopped()) break;
     ChooseLabels(workspace, locality, variable);
   }
   for (const Variable& variable : variables_) is_free_[variable.node] = 0;

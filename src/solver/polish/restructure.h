@@ -16,6 +16,11 @@ class Restructure : public Move {
  public:
   explicit Restructure(const Workspace& workspace);
 
+  // The yardstick for the other moves' shares.
+  static double Share(const Graph& graph) {
+    return graph.edge_count() > 0 ? 1 : 0;
+  }
+
   void Run(Workspace& workspace) override;
 
   // A fusion move (Lempitsky et al., 2010): the best mix of the workspace's

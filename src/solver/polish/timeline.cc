@@ -44,6 +44,23 @@ int Timeline::WorstTime() const {
   return index - leaves_ - 1;
 }
 
+Wide Timeline::Excess(int begin, int end) const {
+  assert(0 <= begin && begin < end && end < leaves_ - 1);
+  int left = leaves_ + begin;
+  int right = leaves_ + end + 1;
+  Wide on_left = -kBanned;
+  Wide on_right = -kBanned;
+  while ((left ^ right) != 1) {
+    if (left % 2 == 0) on_left = std::max(on_left, highest_[left + 1]);
+    if (right % 2 == 1) on_right = std::max(on_right, highest_[right - 1]);
+    on_left += added_[left /= 2];
+    on_right += added_[right /= 2];
+  }
+  Wide excess = std::max(on_left, on_right);
+  while (left > 1) excess += added_[left /= 2];
+  return excess;
+}
+
 Wide Timeline::Excess(int time) const {
   int index = leaves_ + 1 + time;
   Wide excess = highest_[index];

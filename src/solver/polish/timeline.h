@@ -20,6 +20,8 @@ class Timeline {
   // A point with the largest excess. There must be a point.
   int WorstTime() const;
   Wide Excess(int time) const;
+  // The largest of the points [begin, end).
+  Wide Excess(int begin, int end) const;
 
  private:
   void Refresh(int index) {

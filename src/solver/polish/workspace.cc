@@ -8,6 +8,7 @@
 namespace shardlens::solver {
 namespace {
 
+// Several times what an exchange keeps; past it, new ones replace old.
 constexpr size_t kMaxTrades = 8192;
 // How far a price moves toward the one at which a refused piece breaks even.
 constexpr double kRaiseRate = 0.6;
@@ -16,6 +17,18 @@ constexpr double kDiscountRate = 0.3;
 constexpr int kMaxDiscounts = 2;
 // The first repair rate, as a share of the sum of the prices.
 constexpr double kFirstRepairRate = 0.3;
+
+// A point with no room to spare still gets this share of a discount.
+constexpr double kLeastDiscount = 0.1;
+
+// Shaking multiplies a price by up to e to the power of a spread drawn between
+// these: small ones find close calls, and large ones different plans.
+constexpr double kLeastSpread = 0.02;
+constexpr double kMostSpread = 0.8;
+// Without prices, a move spends whatever slack there is.
+constexpr double kChanceOfNoPrices = 0.05;
+// The worst overflow gets at least this share of the repair rate as its price.
+constexpr double kLeastRepairShare = 0.003;
 
 std::vector<Trade> ConnectedPieces(const Graph& graph,
                                    std::vector<Change> changes) {
@@ -54,11 +67,30 @@ Workspace::Workspace(const Graph& searched, Labeling labels, Duals duals,
       budget(meter),
       state(graph, std::move(labels), budget),
       messages(std::move(duals.messages)),
-      prices(graph, budget) {
+      prices(graph, budget),
+      jumps_(graph.time_count() + 1) {
   prices.Set(std::move(duals.prices));
   repair_rate = prices.total() > 0
                     ? kFirstRepairRate * prices.total()
                     : 1 / (1 + ToDouble(state.timeline().overflow()));
+}
+
+void Workspace::SetPrices(std::vector<double> given) {
+  adjusted_.clear();
+  prices.Set(std::move(given));
+}
+
+void Workspace::LocalCosts(NodeId node, const Arc* without,
+                           std::vector<float>& costs) {
+  costs.resize(graph.label_count(node));
+  std::ranges::transform(graph.costs(node), costs.begin(), ToSteering);
+  for (const Arc& arc : graph.arcs(node)) {
+    if (&arc == without) continue;
+    const float* row = graph.reverse(arc).Row(state.label(arc.other));
+    for (size_t i = 0; i < costs.size(); ++i) costs[i] += row[i];
+  }
+  budget.Spend(20 + 2 * std::ssize(costs) +
+               graph.degree(node) * (12 + std::ssize(costs) / 4));
 }
 
 double Workspace::Charge(const Trade& trade) {
@@ -78,21 +110,29 @@ std::vector<double>& Workspace::AdjustedPrices() {
 // The prices make a dearer plan look better. Lowers them where `saver` frees
 // memory, and most where the plan has room to spare already.
 void Workspace::Discount(const Trade& saver, double share) {
-  std::vector<double> jumps(graph.time_count() + 1);
+  int begin = graph.time_count();
+  int end = 0;
   ForEachUsageChange(saver, [&](const Segment& segment, double amount) {
-    jumps[segment.begin] += amount;
-    jumps[segment.end] -= amount;
+    jumps_[segment.begin] += amount;
+    jumps_[segment.end] -= amount;
+    begin = std::min(begin, segment.begin);
+    end = std::max(end, segment.end);
   });
   std::vector<double>& adjusted = AdjustedPrices();
   double usage = 0;
-  for (int time = 0; time < graph.time_count(); ++time) {
-    usage += jumps[time];
+  int64_t ticks = 0;
+  for (int time = begin; time < end; ++time) {
+    usage += std::exchange(jumps_[time], 0);
+    ticks += 2;
     if (usage >= 0 || adjusted[time] == 0) continue;
     const double slack = -ToDouble(state.timeline().Excess(time));
-    if (slack >= 0)
-      adjusted[time] *= 1 - share * std::min(1.0, 0.1 + slack / -usage);
+    ticks += 20;
+    if (slack < 0) continue;
+    adjusted[time] *=
+        1 - share * std::min(1.0, kLeastDiscount + slack / -usage);
   }
-  budget.Spend(2 * int64_t{graph.time_count()});
+  jumps_[end] = 0;
+  budget.Spend(ticks);
 }
 
 // Applies a piece that saves cost, if it fits. If not, and it would still make
@@ -129,6 +169,7 @@ void Workspace::Absorb(std::vector<Change> changes) {
   std::vector<std::tuple<double, size_t, double>> gainers;
   int discounts = 0;
   for (size_t i = 0; i < pieces.size(); ++i) {
+    if (budget.stopped()) return;
     Trade& piece = pieces[i];
     const double cost = ToDouble(state.CostChange(piece));
     const double charge = Charge(piece);
@@ -146,31 +187,37 @@ void Workspace::Absorb(std::vector<Change> changes) {
   }
   std::ranges::sort(gainers);
   for (const auto& [ratio, i, profit] : gainers) {
+    if (budget.stopped()) return;
     // A refused piece is a trade. A piece that was swapped in now holds the old
     // labels, and going back to those is a trade if it frees memory.
     if (!TryGain(pieces[i], profit) || ratio > 0) Keep(std::move(pieces[i]));
   }
-  if (!adjusted_.empty()) prices.Set(std::exchange(adjusted_, {}));
+  if (!adjusted_.empty() && !prices.IsFresh()) {
+    prices.Set(std::exchange(adjusted_, {}));
+  }
 }
 
 void Workspace::DrawPrices(PriceList& drawn) {
-  const double spread = random.LogUniform(0.02, 0.8);
+  if (drawn.IsFresh()) return;
+  const double spread = random.LogUniform(kLeastSpread, kMostSpread);
   const auto factor = [&] {
     return std::exp(spread * (2 * random.Uniform() - 1));
   };
-  // Without prices, a move spends whatever slack there is.
-  const double level = random.Chance(0.05) ? 0 : factor();
+  const double level = random.Chance(kChanceOfNoPrices) ? 0 : factor();
   const bool one_by_one = random.Chance(0.5);
   std::vector<double> shaken = prices.prices();
+  int64_t ticks = 2 * std::ssize(shaken);
   for (double& price : shaken) {
-    if (price > 0) price *= one_by_one ? level * factor() : level;
+    if (price == 0) continue;
+    price *= one_by_one ? level * factor() : level;
+    ticks += 8;
   }
   if (state.score().overflow > 0) {
     shaken[state.timeline().WorstTime()] +=
-        repair_rate * random.LogUniform(0.003, 1);
+        repair_rate * random.LogUniform(kLeastRepairShare, 1);
   }
   drawn.Set(std::move(shaken));
-  budget.Spend(3 * int64_t{graph.time_count()});
+  budget.Spend(ticks);
 }
 
 }  // namespace shardlens::solver

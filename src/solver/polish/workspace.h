@@ -27,11 +27,17 @@ class Workspace {
   Workspace(const Graph& searched, Labeling labels, Duals duals,
             const Techniques& enabled, base::Random& generator, Budget& meter);
 
+  void SetPrices(std::vector<double> given);
+
   // Splits `changes` into connected pieces, whose costs are independent, and
   // deals with each.
   void Absorb(std::vector<Change> changes);
-  // Sets `drawn` to `prices`, shaken, and raised where the plan overflows.
+  // Sets `drawn` to `prices`, shaken, and raised where the plan overflows;
+  // unless it is still fresh.
   void DrawPrices(PriceList& drawn);
+
+  // Each label's cost, given all neighbours but the one across `without`.
+  void LocalCosts(NodeId node, const Arc* without, std::vector<float>& costs);
 
   // What applying `trade` would add to the memory charges at `prices`.
   double Charge(const Trade& trade);
@@ -65,11 +71,15 @@ class Workspace {
   void Keep(Trade trade);
   std::vector<double>& AdjustedPrices();
 
-  // The prices to set at the end of `Absorb`; empty while none has changed.
+  // The prices to set once the present ones are not fresh; empty while none
+  // has changed.
   std::vector<double> adjusted_;
+  // Per time point; all 0 between calls.
+  std::vector<double> jumps_;
 };
 
-// One way of improving the plan. `Run` does a small batch of work.
+// One way of improving the plan. `Run` does a small batch of work. Each kind
+// also has a static `Share(graph)`: its share of the work while no move gains.
 class Move {
  public:
   virtual ~Move() = default;

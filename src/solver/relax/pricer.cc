@@ -9,9 +9,8 @@
 namespace shardlens::solver {
 namespace {
 
-// A step takes time quadratic in its points.
+// A step adds this many points, or else as many as are priced already.
 constexpr size_t kMaxNewPoints = 24;
-constexpr size_t kMaxActivePoints = 768;
 constexpr int kSolvingPasses = 6;
 // Keeps charges far below `kHuge` when no price can make the usage fit.
 constexpr double kMostCharge = 1e24;
@@ -109,15 +108,54 @@ void Pricer::ChooseActive(const std::vector<double>& prices) {
   }
   std::ranges::sort(newcomers_, {},
                     [&](int t) { return std::pair(-excess_[t], t); });
-  newcomers_.resize(std::min(newcomers_.size(), kMaxNewPoints));
-  for (const int time : newcomers_) {
-    if (active_.size() < kMaxActivePoints) active_.push_back(time);
-  }
-  std::ranges::sort(active_);
+  newcomers_.resize(
+      std::min(newcomers_.size(), std::max(kMaxNewPoints, active_.size())));
+  std::ranges::sort(newcomers_);
+  const auto middle =
+      active_.insert(active_.end(), newcomers_.begin(), newcomers_.end());
+  std::inplace_merge(active_.begin(), middle, active_.end());
 }
 
-// Maximises the quadratic model within the bounds by coordinate ascent. Moves
-// that shift price between two points follow the valleys.
+// Maximises one block of the quadratic model within the bounds, by coordinate
+// ascent. Moves that shift price between two points follow the valleys. `room`
+// is how much the sum of the prices may still rise.
+void Pricer::SolveBlock(size_t first, size_t count, double& room,
+                        Budget& budget) {
+  Coordinate* coordinates = &coordinates_[first];
+  double* slopes = &slopes_[first];
+  int64_t moves = 0;
+  for (int pass = 0; pass < kSolvingPasses; ++pass) {
+    for (size_t a = 0; a < count; ++a) {
+      Coordinate& x = coordinates[a];
+      const double* row = curvature_.Row(first + a);
+      const double move = BestMove(slopes[a], row[a], x.low - x.step,
+                                   std::min(room, x.high - x.step));
+      if (move == 0) continue;
+      x.step += move;
+      room -= move;
+      for (size_t k = 0; k < count; ++k) slopes[k] -= move * row[k];
+      ++moves;
+    }
+    const size_t distance = pass % 2 == 0 ? 1 : size_t{2} << (pass / 2);
+    for (size_t a = 0, b = distance; b < count; ++a, ++b) {
+      Coordinate& x = coordinates[a];
+      Coordinate& y = coordinates[b];
+      const double* up = curvature_.Row(first + a);
+      const double* down = curvature_.Row(first + b);
+      const double move =
+          BestMove(slopes[a] - slopes[b], up[a] + down[b] - 2 * up[b],
+                   std::max(x.low - x.step, y.step - y.high),
+                   std::min(x.high - x.step, y.step - y.low));
+      if (move == 0) continue;
+      x.step += move;
+      y.step -= move;
+      for (size_t k = 0; k < count; ++k) slopes[k] -= move * (up[k] - down[k]);
+      ++moves;
+    }
+  }
+  budget.Spend(moves * static_cast<int64_t>(10 + count / 2));
+}
+
 void Pricer::SolveStep(const std::vector<double>& prices, Budget& budget) {
   const size_t count = active_.size();
   const double total = std::accumulate(prices.begin(), prices.end(), 0.0);
@@ -131,37 +169,11 @@ void Pricer::SolveStep(const std::vector<double>& prices, Budget& budget) {
     slopes_.push_back(excess_[time] * step_scale_);
   }
   double room = most_total_ - total;
-  int64_t moves = 0;
-  for (int pass = 0; pass < kSolvingPasses; ++pass) {
-    for (size_t a = 0; a < count; ++a) {
-      Coordinate& x = coordinates_[a];
-      const double* row = curvature_.Row(a);
-      const double move = BestMove(slopes_[a], row[a], x.low - x.step,
-                                   std::min(room, x.high - x.step));
-      if (move == 0) continue;
-      x.step += move;
-      room -= move;
-      for (size_t k = 0; k < count; ++k) slopes_[k] -= move * row[k];
-      ++moves;
-    }
-    const size_t distance = pass % 2 == 0 ? 1 : size_t{2} << (pass / 2);
-    for (size_t a = 0, b = distance; b < count; ++a, ++b) {
-      Coordinate& x = coordinates_[a];
-      Coordinate& y = coordinates_[b];
-      const double* up = curvature_.Row(a);
-      const double* down = curvature_.Row(b);
-      const double move =
-          BestMove(slopes_[a] - slopes_[b], up[a] + down[b] - 2 * up[b],
-                   std::max(x.low - x.step, y.step - y.high),
-                   std::min(x.high - x.step, y.step - y.low));
-      if (move == 0) continue;
-      x.step += move;
-      y.step -= move;
-      for (size_t k = 0; k < count; ++k) slopes_[k] -= move * (up[k] - down[k]);
-      ++moves;
-    }
+  for (size_t first = 0; first < count;) {
+    const size_t end = std::min(count, curvature_.BlockEnd(first));
+    SolveBlock(first, end - first, room, budget);
+    first = end;
   }
-  budget.Spend(moves * (10 + std::ssize(active_) / 2));
 }
 
 void Pricer::TakeStep(std::vector<double>& prices) {

@@ -2,7 +2,7 @@
 //
 // Neighbouring time points hold nearly the same nodes, so their prices trade
 // off along narrow valleys, in which gradient steps oscillate. The pricer
-// takes Newton steps on the few points that are priced or overflowing.
+// takes Newton steps on the points that are priced or overflowing.
 
 #ifndef SHARDLENS_SOLVER_RELAX_PRICER_H_
 #define SHARDLENS_SOLVER_RELAX_PRICER_H_
@@ -40,6 +40,7 @@ class Pricer {
   void FindExcess(Budget& budget);
   void AdaptStepScale();
   void ChooseActive(const std::vector<double>& prices);
+  void SolveBlock(size_t first, size_t count, double& room, Budget& budget);
   void SolveStep(const std::vector<double>& prices, Budget& budget);
   void TakeStep(std::vector<double>& prices);
 

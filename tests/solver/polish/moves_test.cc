@@ -1,3 +1,5 @@
+#include "solver/polish/moves.h"
+
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -15,8 +17,9 @@ using ::testing::ElementsAre;
 
 Techniques Only(std::initializer_list<std::string_view> moves) {
   Techniques techniques;
-  for (const std::string_view move : {"restructure", "fine-tune", "exchange"}) {
-    if (std::ranges::find(moves, move) == moves.end()) techniques.Disable(move);
+  for (const MoveRow& move : kMoves) {
+    if (std::ranges::count(moves, move.name) == 0)
+      techniques.Disable(move.name);
   }
   return techniques;
 }
@@ -26,7 +29,8 @@ Labeling AsLabeling(const Plan& plan) {
 }
 
 Plan Polish(const ProblemBuilder& builder, const Plan& start,
-            const Techniques& techniques, double price = 0) {
+            const Techniques& techniques, double price = 0,
+            int milliseconds = 2) {
   const Graph graph = *NormalGraph({builder.Build().value(), {}});
   Duals duals(graph);
   std::ranges::fill(duals.prices, price);
@@ -34,7 +38,7 @@ Plan Polish(const ProblemBuilder& builder, const Plan& start,
   Budget budget;
   Polisher polisher(graph, AsLabeling(start), duals, techniques, random,
                     budget);
-  polisher.Run(2 * kTicksPerMillisecond);
+  polisher.Run(milliseconds * kTicksPerMillisecond);
   return Plan(polisher.labels().begin(), polisher.labels().end());
 }
 
@@ -64,6 +68,51 @@ TEST(MovesTest, TheExchangeMovesMemoryToWhereItPaysAndEndsOverflow) {
               ElementsAre(1, 0, 0));
   EXPECT_THAT(Polish(builder, {1, 0, 0}, both, 60), ElementsAre(0, 1, 0));
   EXPECT_THAT(Polish(builder, {1, 1, 1}, both), ElementsAre(0, 1, 0));
+}
+
+TEST(MovesTest, TheGreedyMoveFillsAndRepairsByCostPerByte) {
+  ProblemBuilder builder;
+  builder.AddNode({0, 1}, {1000, 0}, {0, 10});
+  builder.AddNode({0, 1}, {700, 0}, {0, 5});
+  builder.AddNode({0, 1}, {600, 0}, {0, 4});
+  builder.SetUsageLimit(10);
+  for (const Plan& start : {Plan(3, 0), Plan(3, 1)}) {
+    EXPECT_THAT(Polish(builder, start, Only({"greedy"}), 1000),
+                ElementsAre(0, 1, 1));
+  }
+}
+
+// Each pair has a time to itself, and its room goes to the wrong node.
+TEST(MovesTest, TheExchangeWorksThroughMoreTimesThanItCanWatch) {
+  constexpr int kPairs = 200;
+  ProblemBuilder builder;
+  Plan start;
+  for (int time = 0; time < kPairs; ++time) {
+    for (const int64_t saving : {500, 900}) {
+      builder.AddNode({time, time + 1}, {saving + time, 0}, {0, 10});
+      start.push_back(saving == 500 ? 1 : 0);
+    }
+  }
+  builder.SetUsageLimit(10);
+  const Plan plan =
+      Polish(builder, start, Only({"fine-tune", "exchange"}), 80, 60);
+  int mended = 0;
+  for (int node = 1; node < 2 * kPairs; node += 2) mended += plan[node];
+  EXPECT_GT(mended, kPairs * 3 / 4);
+}
+
+TEST(MovesTest, AdoptingKeepsTheBetterHalfOfTheOldPlan) {
+  ProblemBuilder builder = TiedChain(3);
+  builder.AddNode({}, {0, 1}, {0, 0});
+  const Graph graph = *NormalGraph({builder.Build().value(), {}});
+  base::Random random(1);
+  Budget budget;
+  const Techniques techniques;
+  Polisher polisher(graph, Labeling(4), Duals(graph), techniques, random,
+                    budget);
+  polisher.Adopt(Labeling(4, Label(1)), {});
+  EXPECT_THAT(polisher.labels(), ElementsAre(1, 1, 1, 0));
+  EXPECT_TRUE(polisher.score().cost == graph.Cost(polisher.labels()));
 }
 
 TEST(MovesTest, FusionTakesTheBetterHalfOfEachPlan) {
@@ -138,6 +187,23 @@ TEST(EliminatorTest, SolvesWhatTheOrderLeavesFreeExactly) {
     EXPECT_TRUE(graph.Cost(labels) == BruteForce(domains)) << seed;
   }
   EXPECT_GT(frozen, 10);
+}
+
+TEST(EliminatorTest, OrdersAChainOnTwoHubsInLinearWork) {
+  constexpr int kNodes = 4000;
+  ProblemBuilder builder = TiedChain(kNodes);
+  for (int node = 3; node < kNodes; ++node) {
+    for (const int hub : {0, 1}) builder.AddEdge({hub, node}, {0, 1, 1, 0});
+  }
+  const Graph graph = *NormalGraph({builder.Build().value(), {}});
+  std::vector<Variable> variables;
+  for (const NodeId node : graph.nodes())
+    variables.push_back({.node = node, .count = 2});
+  base::Random random(1);
+  Budget budget;
+  EliminationOrder(graph).Arrange(variables, 5, random, budget);
+  EXPECT_EQ(variables.size(), kNodes);
+  EXPECT_LT(budget.spent(), 500 * kNodes);
 }
 
 TEST(KnapsackTest, RespectsRoomAndConflicts) {

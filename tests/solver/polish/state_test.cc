@@ -26,6 +26,10 @@ TEST(TimelineTest, AgreesWithAnArray) {
       const Wide least = std::ranges::min(slack);
       ASSERT_TRUE(timeline.overflow() == std::max<Wide>(0, -least));
       ASSERT_TRUE(slack.at(timeline.WorstTime()) == least);
+      const int from = random.Below(times);
+      const int to = random.Between(from + 1, times);
+      ASSERT_TRUE(timeline.Excess(from, to) ==
+                  -*std::min_element(slack.begin() + from, slack.begin() + to));
       ASSERT_TRUE(timeline.Excess(begin) == -slack[begin]);
     }
   }
