@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/hash_map.h"
+#include "solver/graph/minima.h"
 
 namespace shardlens::solver {
 namespace {
@@ -112,6 +113,7 @@ class Translator {
     int rows;
     CostTablePtr table = nullptr;
     BanFloor floor = {};
+    std::vector<Wide> moved = {};
   };
 
   // One point wherever usage changes. The last has no live node, and so
@@ -205,26 +207,36 @@ class Translator {
     const auto [entry, is_new] =
         plain_index_.try_emplace({costs.data(), rows}, plain_tables_.size());
     if (is_new) plain_tables_.push_back({costs, rows});
-    plain_edges_.emplace_back(data_.edges.size(), entry->second);
-    data_.edges.push_back({NodeId(u), NodeId(v), nullptr});
-    budget_.Spend(200);
+    plain_edges_.emplace_back(NodeId(u), NodeId(v), entry->second);
+    budget_.Spend(100);
   }
 
+  // A table without bans is put in normal form at once, which spares `Contract`
+  // a second copy of it.
   void ConvertPlainEdges(const ParallelFor& parallel) {
     std::vector<std::vector<Wide>> scratch(ParallelFor::kChunks);
-    parallel.ForEach(static_cast<int>(plain_tables_.size()), budget_,
-                     [&](int chunk, int index, Budget& meter) {
-                       PlainTable& plain = plain_tables_[index];
-                       std::vector<Wide>& cells = scratch[chunk];
-                       cells.assign(plain.costs.begin(), plain.costs.end());
-                       plain.floor = BanForbidden(forbidden_, cells);
-                       plain.table = std::make_shared<CostTable>(
-                           plain.rows, cells.size() / plain.rows, cells);
-                       meter.Spend(300 + 8 * std::ssize(cells));
-                     });
-    for (const auto& [edge, index] : plain_edges_) {
-      data_.edges[edge].table = plain_tables_[index].table;
-      Count(plain_tables_[index].floor);
+    parallel.ForEach(
+        static_cast<int>(plain_tables_.size()), budget_,
+        [&](int chunk, int index, Budget& meter) {
+          PlainTable& plain = plain_tables_[index];
+          std::vector<Wide>& cells = scratch[chunk];
+          cells.assign(plain.costs.begin(), plain.costs.end());
+          plain.floor = BanForbidden(forbidden_, cells);
+          const size_t columns = cells.size() / plain.rows;
+          if (std::ranges::any_of(cells, IsBanned) ||
+              ExtractMinima(cells, plain.rows, columns, plain.moved)) {
+            plain.table =
+                std::make_shared<CostTable>(plain.rows, columns, cells);
+          }
+          meter.Spend(500 + 12 * std::ssize(cells));
+        });
+    for (const auto& [row_node, column_node, index] : plain_edges_) {
+      const PlainTable& plain = plain_tables_[index];
+      if (plain.table)
+        data_.edges.push_back({row_node, column_node, plain.table});
+      AddMinima(plain.moved, row_node, column_node, data_);
+      Count(plain.floor);
+      budget_.Spend(100 + 2 * std::ssize(plain.moved));
     }
   }
 
@@ -287,8 +299,8 @@ class Translator {
   std::vector<int> point_of_;
   base::HashMap<std::pair<const int64_t*, int>, size_t> plain_index_;
   std::vector<PlainTable> plain_tables_;
-  // An edge of `data_`, and its place in `plain_tables_`.
-  std::vector<std::pair<size_t, size_t>> plain_edges_;
+  // Both nodes, and a place in `plain_tables_`.
+  std::vector<std::tuple<NodeId, NodeId, size_t>> plain_edges_;
   base::HashMap<std::tuple<size_t, size_t, size_t>, CostTablePtr> ties_;
   TablePool pool_;
   GraphData data_;

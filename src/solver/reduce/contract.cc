@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "solver/graph/minima.h"
 #include "solver/reduce/edge_merger.h"
 #include "solver/reduce/time_axis.h"
 

@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/hash_map.h"
 #include "solver/reduce/likeness.h"
 
 namespace shardlens::solver {
@@ -16,6 +15,9 @@ namespace {
 // each cell of the label's rows: trying all pairs would take cubic time.
 constexpr int64_t kTicksPerLabel = 200;
 constexpr int64_t kTicksPerCell = 12;
+
+// Of all labels.
+constexpr double kLeastShareToDrop = 0.005;
 
 // More arcs than this make the screen slower, but hardly finer.
 constexpr size_t kMaxScreeningArcs = 12;
@@ -150,18 +152,16 @@ void Dominance::Drop(Domains& domains, Budget& budget,
     return domains.size(node) == graph.label_count(node);
   };
   std::vector<Specimen> specimens;
-  std::vector<std::pair<NodeId, size_t>> specimen_of;
-  base::HashMap<uint64_t, size_t> by_looks;
+  std::vector<std::pair<NodeId, int>> specimen_of;
+  FingerprintIndex by_looks(graph.node_count());
   for (NodeId node{0}; node < graph.node_count() && !budget.stopped(); ++node) {
     budget.Spend(2 * TicksToLook(graph, node));
     const uint64_t looks = Looks(graph, node);
-    if (settled_.contains(looks)) continue;
-    size_t index = specimens.size();
-    if (is_whole(node))
-      index = by_looks.try_emplace(looks, index).first->second;
-    if (index == specimens.size() ||
-        !LookAlike(graph, node, specimens[index].node)) {
-      index = specimens.size();
+    if (settled_.Find(looks) != FingerprintIndex::kAbsent) continue;
+    const auto next = static_cast<int>(specimens.size());
+    int index = is_whole(node) ? by_looks.FindOrAdd(looks, next) : next;
+    if (index == next || !LookAlike(graph, node, specimens[index].node)) {
+      index = next;
       specimens.push_back({node, looks});
     }
     specimen_of.emplace_back(node, index);
@@ -174,9 +174,15 @@ void Dominance::Drop(Domains& domains, Budget& budget,
                      tests[chunk].FindDominated(domains, specimen.node,
                                                 specimen.dominated, meter);
                    });
+  settled_ = FingerprintIndex(specimens.size());
   for (const Specimen& specimen : specimens) {
-    if (specimen.dominated.empty()) settled_.insert(specimen.looks);
+    if (specimen.dominated.empty()) settled_.FindOrAdd(specimen.looks, 0);
   }
+  int64_t count = 0;
+  for (const auto& [node, index] : specimen_of)
+    count += std::ssize(specimens[index].dominated);
+  if (static_cast<double>(count) < kLeastShareToDrop * graph.total_labels())
+    return;
   for (const auto& [node, index] : specimen_of) {
     for (const Label label : specimens[index].dominated)
       domains.Drop(node, label);

@@ -5,25 +5,24 @@
 #ifndef SHARDLENS_SOLVER_REDUCE_DOMINANCE_H_
 #define SHARDLENS_SOLVER_REDUCE_DOMINANCE_H_
 
-#include <cstdint>
-#include <unordered_set>
-
 #include "solver/graph/budget.h"
 #include "solver/graph/domains.h"
+#include "solver/graph/fingerprint.h"
 #include "solver/graph/parallel_for.h"
 
 namespace shardlens::solver {
 
 // Examines one node of each look, and remembers the looks that had nothing to
-// lose, so that a later round skips what has not changed.
+// lose, so that the next round skips what has not changed.
 class Dominance {
  public:
   // Keeps at least one optimal plan, though not every one. The graph must be
   // in the normal form of `Contract`. Takes time linear in its distinct cells.
+  // Drops nothing if there is too little to repay another contraction.
   void Drop(Domains& domains, Budget& budget, const ParallelFor& parallel = {});
 
  private:
-  std::unordered_set<uint64_t> settled_;
+  FingerprintIndex settled_;
 };
 
 }  // namespace shardlens::solver

@@ -9,6 +9,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/types/span.h"
 #include "base/hash_map.h"
+#include "solver/graph/minima.h"
 
 namespace shardlens::solver {
 namespace {
@@ -87,14 +88,7 @@ class EdgeMerger {
       const EdgeSum& sum = sums_[index];
       if (sum.table) data.edges.push_back({row_node, column_node, sum.table});
       budget.Spend(60 + 2 * std::ssize(sum.moved));
-      if (sum.moved.empty()) continue;
-      const Wide* moved = sum.moved.data();
-      for (const NodeId node : {row_node, column_node}) {
-        for (int i = data.first_label[node]; i < data.first_label[node + 1];
-             ++i) {
-          data.costs[i] = AddCosts(data.costs[i], *moved++);
-        }
-      }
+      AddMinima(sum.moved, row_node, column_node, data);
     }
   }
 
@@ -174,32 +168,6 @@ class EdgeMerger {
     }
   }
 
-  // Rows first. Returns whether any cost is left.
-  static bool ExtractMinima(std::span<Wide> cells, size_t rows, size_t columns,
-                            std::vector<Wide>& moved) {
-    moved.assign(rows + columns, kBanned);
-    const std::span<Wide> least = std::span(moved).subspan(rows);
-    bool left = false;
-    for (size_t row = 0; row < rows; ++row) {
-      const std::span<Wide> costs = cells.subspan(row * columns, columns);
-      moved[row] = ExtractMinimum(costs);
-      for (size_t i = 0; i < columns; ++i) {
-        least[i] = std::min(least[i], costs[i]);
-        left |= costs[i] != cells[i] || IsBanned(costs[i]);
-      }
-    }
-    for (size_t column = 0; column < columns && left; ++column) {
-      if (least[column] == 0 || IsBanned(least[column])) continue;
-      for (size_t i = column; i < cells.size(); i += columns) {
-        cells[i] = AddCosts(cells[i], -least[column]);
-      }
-    }
-    if (std::ranges::all_of(moved, [](Wide cost) { return cost == 0; })) {
-      moved = std::vector<Wide>();
-    }
-    return left;
-  }
-
   const Graph& graph_;
   const Postsolve& postsolve_;
   std::vector<int> list_of_;
@@ -214,13 +182,6 @@ class EdgeMerger {
 };
 
 }  // namespace
-
-Wide ExtractMinimum(std::span<Wide> costs) {
-  const Wide least = std::ranges::min(costs);
-  if (least == 0 || IsBanned(least)) return least;
-  for (Wide& cost : costs) cost = AddCosts(cost, -least);
-  return least;
-}
 
 void MergeEdges(const Graph& graph, const Postsolve& postsolve,
                 const Members& members, GraphData& data, Budget& budget,

@@ -19,9 +19,6 @@
 
 namespace shardlens::solver {
 
-// Subtracts the least of `costs` from each, and returns it.
-Wide ExtractMinimum(std::span<Wide> costs);
-
 // `data` must have all its nodes. It is unusable if the budget stops.
 void MergeEdges(const Graph& graph, const Postsolve& postsolve,
                 const Members& members, GraphData& data, Budget& budget,

@@ -77,19 +77,18 @@ std::optional<Postsolve> JoinTwins(const Graph& graph, Budget& budget) {
   std::vector<TwinGroup> groups;
   // Per node: its group, and its rank there.
   std::vector<std::pair<NodeId, int>> seats;
-  base::HashMap<uint64_t, NodeId> open_groups;
+  FingerprintIndex open_groups(graph.node_count());
   for (const NodeId node : graph.nodes()) {
     budget.Spend(TicksToLook(graph, node));
     if (budget.stopped()) return std::nullopt;
-    const NodeId next(groups.size());
-    NodeId& group =
-        open_groups.try_emplace(Place(graph, node), next).first->second;
+    const auto next = static_cast<int>(groups.size());
+    int& group = open_groups.FindOrAdd(Place(graph, node), next);
     if (group == next || !AreTwins(graph, groups[group].first, node) ||
         !TryToGrow(graph, groups[group])) {
       group = next;
       groups.push_back({node, 1, graph.label_count(node)});
     }
-    seats.emplace_back(group, groups[group].size - 1);
+    seats.emplace_back(NodeId(group), groups[group].size - 1);
   }
   if (groups.size() == seats.size()) return std::nullopt;
 

@@ -10,62 +10,73 @@ namespace {
 
 // None if no plan avoids the bans, or if the budget stopped. The unreduced
 // graph is large, and lives no longer than this.
-std::optional<Decomposition> Decompose(ForbiddenCosts forbidden, const Run& run,
-                                       std::optional<Wide>& ban_floor,
+std::optional<Decomposition> Decompose(BanPolicy& bans, const Run& run,
                                        Budget& budget) {
   const Techniques& techniques = run.settings.techniques;
   const ParallelFor parallel =
       ThreadedFor(run.settings.threads, run.terminator);
-  std::optional<Translation> translation =
-      Translate(run.checked, forbidden, budget, {}, parallel);
+  std::optional<Translation> translation = bans.Translate(budget, parallel);
   if (!translation) return std::nullopt;
-  if (translation->ban_floor) ban_floor = translation->ban_floor->Breaking(1);
   std::optional<Reduced> reduced =
       Reduce(std::move(translation->graph), techniques, budget, parallel);
   if (!reduced) return std::nullopt;
   std::vector<Part> parts =
       Split(reduced->graph, techniques.Has("split"), budget);
-  return Decomposition{std::move(*reduced), std::move(parts), ban_floor};
+  return Decomposition{std::move(*reduced), std::move(parts), bans.floor()};
 }
 
-Outcome NoPlanAvoidsTheBans(std::optional<Wide> ban_floor, Run& run) {
-  if (!ban_floor) return Outcome::kInfeasible;
-  run.incumbent.RaiseBound(*ban_floor);
+Outcome NoPlanAvoidsTheBans(BanPolicy& bans, Run& run, Budget& budget) {
+  if (!bans.floor()) return Outcome::kInfeasible;
+  run.incumbent.RaiseBound(bans.LiftContradictions(budget));
   return Outcome::kBansInTheWay;
+}
+
+// Closes the decomposition that the workers have left.
+Outcome Conclude(BanPolicy& bans, Run& run) {
+  const std::optional<Wide> floor = bans.floor();
+  const PartRecords& parts = run.incumbent.parts();
+  if (parts.infeasible()) {
+    if (!floor) return Outcome::kInfeasible;
+    run.incumbent.RaiseBound(*floor);
+  }
+  if (floor && parts.cost()) {
+    bans.LiftAll();
+  } else if (floor) {
+    bans.LiftUnless(run.incumbent.NodesWithPlan());
+  }
+  // Even if it overflows, it is the best start for another attempt.
+  run.hint = run.incumbent.Close();
+  return floor && !run.terminator.stopped() ? Outcome::kBansInTheWay
+                                            : Outcome::kStopped;
 }
 
 }  // namespace
 
-Outcome Attempt(ForbiddenCosts forbidden, Run& run) {
+Outcome Attempt(BanPolicy& bans, Run& run) {
   Budget budget([&run, before = run.ticks](int64_t ticks) {
     return run.terminator.CheckWork(before + ticks) ||
            run.terminator.CheckClock();
   });
-  std::optional<Wide> ban_floor;
-  std::optional<Decomposition> decomposition =
-      Decompose(forbidden, run, ban_floor, budget);
+  std::optional<Decomposition> decomposition = Decompose(bans, run, budget);
   if (!decomposition) {
+    const Outcome outcome = budget.stopped()
+                                ? Outcome::kStopped
+                                : NoPlanAvoidsTheBans(bans, run, budget);
     run.ticks += budget.spent();
-    return budget.stopped() ? Outcome::kStopped
-                            : NoPlanAvoidsTheBans(ban_floor, run);
+    return outcome;
   }
+
   run.incumbent.Open(std::move(*decomposition), run.hint, budget);
   run.ticks += budget.spent();
+  run.terminator.BeginSearch(run.ticks);
   run.ticks += RunWorkers({.threads = run.settings.threads,
                            .seed = run.options.seed,
                            .techniques = run.settings.techniques,
                            .ticks_before = run.ticks,
-                           .may_lift_bans = ban_floor.has_value()},
+                           .may_lift_bans = bans.floor().has_value()},
                           run.incumbent, run.terminator);
 
-  const PartRecords& parts = run.incumbent.parts();
-  if (parts.infeasible()) return NoPlanAvoidsTheBans(ban_floor, run);
-  const bool bans_matter =
-      ban_floor && (!parts.finished() || *ban_floor < parts.bound());
-  // Even if it overflows, it is the best start for another attempt.
-  run.hint = run.incumbent.Close();
-  if (run.terminator.stopped()) return Outcome::kStopped;
-  return bans_matter ? Outcome::kBansInTheWay : Outcome::kExhausted;
+  return Conclude(bans, run);
 }
 
 }  // namespace shardlens::solver

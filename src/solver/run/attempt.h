@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "solver/graph/translate.h"
+#include "solver/run/ban_policy.h"
 #include "solver/run/incumbent.h"
 #include "solver/run/settings.h"
 #include "solver/run/terminator.h"
@@ -26,18 +26,17 @@ struct Run {
 };
 
 enum class Outcome {
-  // The terminator said so.
+  // The terminator said so, perhaps because the plan is optimal.
   kStopped,
   // No plan avoids the bans.
   kInfeasible,
   // The bans were the solver's own, and a better plan may have to break one.
+  // Some have been lifted.
   kBansInTheWay,
-  // The graph is solved, but it was not the whole problem.
-  kExhausted,
 };
 
 // Gives the incumbent what it finds.
-Outcome Attempt(ForbiddenCosts forbidden, Run& run);
+Outcome Attempt(BanPolicy& bans, Run& run);
 
 }  // namespace shardlens::solver
 

@@ -46,7 +46,10 @@ void Incumbent::Open(Decomposition decomposition,
 }
 
 void Incumbent::Post(PartId part, Findings findings) {
+  const bool had_plan = parts_->plan(part)->score.valid();
   parts_->Post(part, std::move(findings));
+  if (!had_plan && parts_->plan(part)->score.valid())
+    terminator_.NotePartPlanned();
 }
 
 void Incumbent::Publish() {
@@ -63,9 +66,25 @@ Plan Incumbent::JoinParts() const {
   return Plan(labels.begin(), labels.begin() + checked_.problem().node_count());
 }
 
+std::vector<bool> Incumbent::NodesWithPlan() const {
+  const Reduced& reduced = decomposition_->reduced;
+  std::vector<bool> planned(reduced.graph.node_count());
+  for (PartId part{0}; part < parts_->part_count(); ++part) {
+    for (const NodeId node : decomposition_->parts[part].nodes) {
+      planned[node] = parts_->plan(part)->score.valid();
+    }
+  }
+  std::vector<bool> has_plan(checked_.problem().node_count());
+  for (NodeId node{0}; node < std::ssize(has_plan); ++node) {
+    const NodeId leader = reduced.postsolve.leader(node);
+    has_plan[node] = leader != Postsolve::kFixed && planned[leader];
+  }
+  return has_plan;
+}
+
 Plan Incumbent::Close() {
   Plan plan = JoinParts();
-  if (parts_->cost()) Offer(plan);
+  Offer(plan);
   assert(!parts_->cost() || evaluation_.cost <= Total(*parts_->cost()));
   memory_prices_ = parts_->MemoryPrices();
   parts_.reset();

@@ -36,7 +36,10 @@ class Incumbent {
   void Post(PartId part, Findings findings);
   void Publish();
   const PartRecords& parts() const { return *parts_; }
-  // Offers the parts' plans as one, and returns that, valid or not.
+  // Per node of the problem, whether it lies in a part that has a valid plan.
+  std::vector<bool> NodesWithPlan() const;
+  // Offers the parts' plans as one, and returns that, valid or not. One that
+  // breaks the solver's own bans may still be the best so far.
   Plan Close();
 
   // The cheapest plan offered, if any was valid.

@@ -10,23 +10,19 @@
 namespace shardlens::solver {
 namespace {
 
-// Forbidden costs are bans at first, which is what makes real graphs small.
-// They are paid only if that leaves no plan, or none good enough.
 Outcome MakeAttempts(Run& run) {
-  if (run.terminator.CheckWork(0) || run.terminator.CheckClock()) {
-    return Outcome::kStopped;
-  }
   try {
-    if (run.checked.rules().strict) return Attempt(ForbiddenCosts::kBan, run);
-    const Outcome outcome = Attempt(ForbiddenCosts::kAvoid, run);
-    if (outcome != Outcome::kBansInTheWay) return outcome;
-    if (run.terminator.stopped()) return Outcome::kStopped;
-    if (!run.hint) run.hint = run.incumbent.plan();
-    return Attempt(ForbiddenCosts::kPay, run);
+    BanPolicy bans(run.checked);
+    while (!run.terminator.CheckWork(run.ticks) &&
+           !run.terminator.CheckClock()) {
+      const Outcome outcome = Attempt(bans, run);
+      if (outcome != Outcome::kBansInTheWay) return outcome;
+      if (!run.hint) run.hint = run.incumbent.plan();
+    }
   } catch (const std::bad_alloc&) {
     run.terminator.Stop(StopReason::kOutOfMemory);
-    return Outcome::kStopped;
   }
+  return Outcome::kStopped;
 }
 
 // `start` with the smallest plan's choice wherever it has none.

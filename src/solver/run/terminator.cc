@@ -1,6 +1,7 @@
 #include "solver/run/terminator.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "solver/graph/budget.h"
 
@@ -11,6 +12,8 @@ namespace {
 // that a run without limits also ends with a plan.
 constexpr double kShareForAvoiding = 0.6;
 constexpr int64_t kMostTicksForAvoiding = 600 * kTicksPerSecond;
+// A part's first plan earns the others this much more of the run.
+constexpr double kShareForNextPart = 0.1;
 
 }  // namespace
 
@@ -50,11 +53,23 @@ bool Terminator::CheckGap(Wide cost, Wide bound) {
   return stopped();
 }
 
-bool Terminator::ShouldLiftBans(int64_t ticks) const {
-  const double used_share = tick_limit_ ? static_cast<double>(ticks) /
-                                              static_cast<double>(*tick_limit_)
-                                        : Seconds() / options_.time_limit;
-  return used_share > kShareForAvoiding || ticks > kMostTicksForAvoiding;
+double Terminator::UsedShare(int64_t ticks) const {
+  const auto work = static_cast<double>(ticks);
+  return std::max(kShareForAvoiding * work / kMostTicksForAvoiding,
+                  tick_limit_ ? work / static_cast<double>(*tick_limit_)
+                              : Seconds() / options_.time_limit);
+}
+
+void Terminator::BeginSearch(int64_t ticks) {
+  const double used = UsedShare(ticks);
+  lift_at_ = used + kShareForAvoiding * (1 - used);
+}
+
+bool Terminator::ShouldLiftBans(int64_t ticks) {
+  const double used = UsedShare(ticks);
+  if (std::exchange(part_planned_, false))
+    lift_at_ = std::max(lift_at_, used + kShareForNextPart);
+  return used > lift_at_;
 }
 
 double Terminator::Seconds() const {

@@ -35,9 +35,12 @@ class Terminator {
   void NoteGain() { last_gain_ = Seconds(); }
 
   // Whether a search that has found no plan without forbidden costs should
-  // leave the rest of the run to paying as few as possible. Under a work limit
-  // the clock has no say.
-  bool ShouldLiftBans(int64_t ticks) const;
+  // leave the rest of the run to paying as few as possible: it has had most of
+  // what was left when it began, and no part has lately found its first plan.
+  // Under a work limit the clock has no say. These three must not run at once.
+  bool ShouldLiftBans(int64_t ticks);
+  void BeginSearch(int64_t ticks);
+  void NotePartPlanned() { part_planned_ = true; }
 
   double Seconds() const;
   bool stopped() const { return reason_ != kRunning; }
@@ -47,11 +50,16 @@ class Terminator {
  private:
   static constexpr int kRunning = -1;
 
+  double UsedShare(int64_t ticks) const;
+
   const Options& options_;
   std::chrono::steady_clock::time_point start_;
   std::optional<int64_t> tick_limit_;
   std::atomic<double> last_gain_ = HUGE_VAL;
   std::atomic<int> reason_ = kRunning;
+  // The share of the run after which bans are lifted.
+  double lift_at_ = 0;
+  bool part_planned_ = false;
 };
 
 }  // namespace shardlens::solver
