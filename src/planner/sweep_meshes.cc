@@ -11,7 +11,7 @@
 namespace shardlens::planner {
 namespace {
 
-// A third axis multiplies the time to plan, and seldom gains much.
+// A third axis can gain, but takes about ten times as long to sweep.
 constexpr int kUsualMeshAxes = 2;
 
 // Every way to write `devices` as a product of `axes` numbers from `least` up.

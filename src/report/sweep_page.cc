@@ -33,16 +33,20 @@ std::string ScalingChart(const SweepResult& sweep) {
                          std::max(1.0, static_cast<double>(row.cost->step_ns))};
     best.points.push_back(point);
     ideal.points.push_back({point.x, point.y * row.efficiency});
-    if (row.devices == sweep.paying_devices) chart.marker = point;
   }
   chart.series = {std::move(ideal), std::move(best)};
   FitAxes(chart);
+  const double paying = *sweep.paying_devices;
+  chart.series.push_back(
+      {.label = "the most that pay",
+       .css_class = "limit dashed",
+       .points = {{paying, chart.y.low}, {paying, chart.y.high}},
+       .shape = Shape::kLine});
   return Draw(std::move(chart)) +
-         Element(
-             "p",
-             "The mark is at the most devices that pay. Times are modelled, "
-             "with no overlap, and the batch is the same throughout.",
-             "soft");
+         Element("p",
+                 "Times are modelled, with no overlap. The batch is the same "
+                 "throughout.",
+                 "soft");
 }
 
 std::string BestMeshTable(const SweepResult& sweep) {

@@ -1,7 +1,6 @@
 // Job files in, placements out.
 
 #include <filesystem>
-#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,16 +20,11 @@ namespace shardlens {
 namespace cluster::place {
 namespace {
 
-// `CheckJobs` judges the range.
-double AnyNumber(const Field& field) {
-  return field.Number(std::numeric_limits<double>::lowest());
-}
-
 JobOption ReadOption(const Field& field) {
   field.ExpectKeys({"devices", "compute_seconds", "all_reduce_bytes"});
   return {field["devices"].Int(1, kMaxDevices),
-          AnyNumber(field["compute_seconds"]),
-          AnyNumber(field["all_reduce_bytes"].Or(0))};
+          field["compute_seconds"].Number(0),
+          field["all_reduce_bytes"].Or(0).Number(0)};
 }
 
 // An option for each count of devices that fits.
@@ -51,7 +45,7 @@ absl::Status ReadJob(const Field& field, const std::filesystem::path& folder,
                      Job& job) {
   job.name = field["name"].String();
   field.ExpectKeys({"name", "steps", "options", "sweep", "devices"});
-  job.steps = AnyNumber(field["steps"]);
+  job.steps = field["steps"].Positive();
   if (field["devices"].present()) job.devices = field["devices"].Ints(0);
   if (field["sweep"].present() && field["options"].present()) {
     field.Fail(R"(expected "options" or "sweep", found both)");

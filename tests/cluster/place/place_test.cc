@@ -264,6 +264,7 @@ TEST(Place, ErrorsNameTheJobAndField) {
   for (const auto& [fields, named] :
        std::vector<std::pair<std::string, std::string>>{
            {options, "steps"},
+           {R"("steps": 1e30, )" + options, "steps"},
            {R"("steps": 0, )" + options, "steps"},
            {R"("steps": "9", )" + options, "steps"},
            {R"("steps": 1)", "options"},
