@@ -59,6 +59,21 @@ absl::Status JobError(const Job& job, std::string_view message) {
       "job ", io::EncodeJsonString(job.name), ": ", std::string(message)));
 }
 
+absl::Status CheckNetwork(const Cluster& cluster) {
+  for (size_t t = 0; t < cluster.tiers.size(); ++t) {
+    const Tier& tier = cluster.tiers[t];
+    const double slowest =
+        std::min(tier.bandwidth, tier.uplink_bandwidth.value_or(1));
+    if (std::max({tier.bandwidth, 1 / slowest, tier.latency}) >
+        kLargestFigure) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "tiers[", t, "]: expected bandwidths from ", 1 / kLargestFigure,
+          " to ", kLargestFigure, ", and a latency no larger"));
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckJobs(std::span<const Job> jobs) {
   if (jobs.size() > kMaxJobs) {
     return absl::InvalidArgumentError(absl::StrCat(

@@ -7,12 +7,16 @@
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "shardlens/cluster.h"
 #include "shardlens/place.h"
 
 namespace shardlens::cluster::place {
 
 // All that can be checked without a cluster.
 absl::Status CheckJobs(std::span<const Job> jobs);
+
+// Refuses speeds and latencies with which times would overflow.
+absl::Status CheckNetwork(const Cluster& cluster);
 
 // `job "NAME": MESSAGE`.
 absl::Status JobError(const Job& job, std::string_view message);

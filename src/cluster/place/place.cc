@@ -197,6 +197,7 @@ absl::StatusOr<Placement> PlaceValid(std::span<const Job> jobs,
 absl::StatusOr<Placement> Place(std::span<const Job> jobs,
                                 const Cluster& cluster) {
   SHARDLENS_RETURN_IF_ERROR(CheckCluster(cluster));
+  SHARDLENS_RETURN_IF_ERROR(cluster::place::CheckNetwork(cluster));
   SHARDLENS_RETURN_IF_ERROR(cluster::place::CheckJobs(jobs));
   return cluster::place::PlaceValid(jobs, cluster);
 }

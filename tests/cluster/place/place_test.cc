@@ -257,6 +257,13 @@ std::string ErrorOf(const std::string& fields) {
           .message());
 }
 
+TEST(Place, RefusesANetworkWhoseTimesOverflow) {
+  Cluster cluster = Machine({4, 2});
+  cluster.tiers[1].bandwidth = 1e308;
+  EXPECT_THAT(std::string(Place({}, cluster).status().message()),
+              HasSubstr("tiers[1]"));
+}
+
 TEST(Place, ErrorsNameTheJobAndField) {
   const std::string options =
       R"("options": [{"devices": 2, "compute_seconds": 1}])";
