@@ -1,16 +1,14 @@
-"""Times the sweep of a scanned Llama-3-8B over 8 to 256 devices. Needs JAX."""
+"""Times the sweep of a scanned Llama-3-8B over 8 to 256 devices."""
 
 import argparse
 import collections
-import subprocess
-import sys
-import tempfile
 import time
 from pathlib import Path
 
 import shardlens
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
+GRAPH = Path(__file__).parents[1] / "examples" / "llama-3-8b.graph.json.gz"
+COUNTS = (8, 16, 32, 64, 128, 256)
 
 
 def main() -> None:
@@ -18,17 +16,9 @@ def main() -> None:
     parser.add_argument("--cluster", default="h100-sxm")
     parser.add_argument("--no-skip", action="store_true")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "graph.json")
-        example = [EXAMPLES / "plan_llama.py", EXAMPLES / "llama-3-8b.json"]
-        command = [sys.executable, *map(str, example), "--graph", str(path)]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        graph = shardlens.read_graph(path)
-
     start, cpu_start = time.perf_counter(), time.process_time()
-    counts = [8, 16, 32, 64, 128, 256]
     sweep = shardlens.sweep(
-        graph, arguments.cluster, counts, skip=not arguments.no_skip
+        GRAPH, arguments.cluster, COUNTS, skip=not arguments.no_skip
     )
     seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start
     outcomes = [trial["outcome"] for row in sweep.rows for trial in row.trials]

@@ -35,7 +35,7 @@ std::vector<int> Parents(const std::vector<Unit>& units,
   std::vector<int> parents;
   for (const int child : children) parents.push_back(units[child].parent);
   std::ranges::sort(parents);
-  parents.erase(std::ranges::unique(parents).begin(), parents.end());
+  parents.erase(std::unique(parents.begin(), parents.end()), parents.end());
   return parents;
 }
 
