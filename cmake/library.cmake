@@ -32,7 +32,7 @@ shardlens_take(kernels "solver/relax/kernels[^/]*")
 shardlens_take(hot
   "(base|io|problem|evaluate)/[^/]*"
   "cluster/price.cc"
-  "cluster/place/(exhaustive|fabric|fair_share|hosts|model|search|sizes).cc"
+  "cluster/place/(exhaustive|fabric|fair_share|hosts|model|place|search|sizes).cc"
   "cluster/simulate/(astra_phase|astra_price|groups|schedule|simulate|task_read).cc"
   "planner/router.cc"
   "solver/explain/refutation.cc")
