@@ -10,8 +10,6 @@
 #include <string>
 #include <vector>
 
-#include "base/hash_map.h"
-
 namespace shardlens::problem {
 
 enum class ListId : uint32_t {};
@@ -23,17 +21,31 @@ class BasicListPool {
   ListId Intern(std::span<const Cell> list);
 
   std::span<const Cell> operator[](ListId id) const {
-    return lists_[static_cast<size_t>(id)];
+    const Place& place = places_[static_cast<size_t>(id)];
+    if (place.size == 0) return {};
+    return {&blocks_[place.block][place.first], place.size};
   }
 
   // The cells of all distinct lists.
   int64_t cell_count() const { return cell_count_; }
 
  private:
-  std::vector<std::vector<Cell>> lists_;
-  // A list whose hash is taken goes under the next free value. Holding no
-  // pointers keeps the pool copyable.
-  base::HashMap<size_t, ListId> by_hash_;
+  // Holding no pointers keeps the pool copyable.
+  struct Place {
+    uint32_t block;
+    uint32_t first;
+    uint32_t size;
+    uint32_t hash;
+  };
+
+  ListId& SlotFor(uint32_t hash, std::span<const Cell> list);
+
+  // A few large blocks and a flat table: freeing a million lists one by one
+  // would make a program miss its deadline. No block is ever reallocated.
+  std::vector<std::vector<Cell>> blocks_;
+  std::vector<Place> places_;
+  // Open addressing; at most half full.
+  std::vector<ListId> slots_;
   int64_t cell_count_ = 0;
 };
 

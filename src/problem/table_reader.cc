@@ -15,6 +15,9 @@ namespace {
 
 // What an entry takes besides its text, roughly.
 constexpr size_t kEntryBytes = 96;
+// A shorter text is quick to parse, so it is kept only once it has repeated.
+constexpr size_t kShortText = 128;
+
 // No one list may take more than this part of the cache.
 constexpr size_t kLargestShare = 4;
 
@@ -30,9 +33,12 @@ std::optional<ListId> TableReader::Read() {
     return known->second;
   }
   // A list of numbers ends at its first ']', so this is exactly what is parsed.
-  std::string key(text);
+  text_ = text;
+  const int64_t cells_before = pool_.cell_count();
   const std::optional<ListId> list = Parse();
-  if (list) Remember(std::move(key), *list);
+  if (list &&
+      (text_.size() >= kShortText || pool_.cell_count() == cells_before))
+    Remember(text_, *list);
   return list;
 }
 
@@ -45,7 +51,7 @@ std::optional<ListId> TableReader::Parse() {
   return std::nullopt;
 }
 
-void TableReader::Remember(std::string text, ListId list) {
+void TableReader::Remember(std::string_view text, ListId list) {
   const size_t bytes = text.size() + kEntryBytes;
   if (cached_bytes_ + bytes > cache_bytes_) {
     by_text_.clear();
@@ -53,7 +59,14 @@ void TableReader::Remember(std::string text, ListId list) {
     cached_bytes_ = 0;
   }
   cached_bytes_ += bytes;
-  by_text_.emplace(texts_.emplace_back(std::move(text)), list);
+  if (texts_.empty() ||
+      texts_.back().capacity() - texts_.back().size() < text.size()) {
+    texts_.emplace_back().reserve(cached_bytes_);
+  }
+  std::string& block = texts_.back();
+  block += text;
+  by_text_.emplace(std::string_view(block).substr(block.size() - text.size()),
+                   list);
 }
 
 }  // namespace shardlens::problem

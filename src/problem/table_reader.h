@@ -35,15 +35,17 @@ class TableReader {
 
  private:
   std::optional<ListId> Parse();
-  void Remember(std::string text, ListId list);
+  void Remember(std::string_view text, ListId list);
 
   io::JsonScanner& scanner_;
   ListPool& pool_;
   size_t cache_bytes_;
   size_t cached_bytes_ = 0;
-  // The keys point into `texts_`.
+  // The keys point into `texts_`: a few large blocks, as small ones would leave
+  // holes between the lists when they are freed.
   base::HashMap<std::string_view, ListId> by_text_;
   std::deque<std::string> texts_;
+  std::string text_;
   std::vector<int64_t> values_;
 };
 
