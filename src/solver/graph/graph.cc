@@ -48,20 +48,24 @@ Graph::Graph(GraphData data)
     const int from_column = next[edge.column_node]++;
     arcs_[from_row] = {.table = &table,
                        .rows = table.by_row.data(),
+                       .columns = table.by_column.data(),
                        .first_slot = total_slots_,
                        .other = edge.column_node,
                        .reverse = from_column,
                        .own_step = table.columns,
                        .other_step = 1,
-                       .row_width = Padded(table.columns)};
+                       .row_width = Padded(table.columns),
+                       .column_width = Padded(table.rows)};
     arcs_[from_column] = {.table = &table,
                           .rows = table.by_column.data(),
+                          .columns = table.by_row.data(),
                           .first_slot = total_slots_ + table.rows,
                           .other = edge.row_node,
                           .reverse = from_row,
                           .own_step = 1,
                           .other_step = table.columns,
-                          .row_width = Padded(table.rows)};
+                          .row_width = Padded(table.rows),
+                          .column_width = Padded(table.columns)};
     total_cells_ += table.cell_count();
     total_slots_ += table.rows + table.columns;
   }

@@ -81,8 +81,14 @@ struct Arc {
     return rows + int64_t{own_label} * row_width;
   }
 
+  // Those of `other_label`, over the own labels.
+  const float* Column(Label other_label) const {
+    return columns + int64_t{other_label} * column_width;
+  }
+
   const CostTable* table;
   const float* rows;
+  const float* columns;
   // Indexes arrays that hold one entry for each own label of each arc.
   int64_t first_slot;
   NodeId other;
@@ -91,6 +97,7 @@ struct Arc {
   int own_step;
   int other_step;
   int row_width;
+  int column_width;
 };
 
 class Graph {

@@ -22,12 +22,11 @@ constexpr double kLeastHubNoise = 0.3;
 }  // namespace
 
 EliminationOrder::EliminationOrder(const Graph& graph)
-    : graph_(graph),
-      index_of_(graph.node_count(), -1),
-      neighbours_(graph.node_count()) {}
+    : graph_(graph), index_of_(graph.node_count(), -1) {}
 
 void EliminationOrder::Connect(const std::vector<Variable>& variables) {
   const int count = static_cast<int>(variables.size());
+  if (count > std::ssize(neighbours_)) neighbours_.resize(count);
   own_size_.resize(count);
   table_size_.assign(count, 0);
   removed_.assign(count, 0);
@@ -36,7 +35,7 @@ void EliminationOrder::Connect(const std::vector<Variable>& variables) {
     own_size_[index] = kSizeOfCount[variables[index].count];
   }
   for (int index = 0; index < count; ++index) {
-    neighbours_[index].clear();
+    neighbours_[index].resize(0);
     for (const Arc& arc : graph_.arcs(variables[index].node)) {
       const int other = index_of_[arc.other];
       if (other < 0) continue;
@@ -96,7 +95,7 @@ int EliminationOrder::PopHub(base::Random& random) {
 // asked about again and again.
 bool EliminationOrder::AreNeighbours(int a, int b) {
   if (neighbours_[a].size() > neighbours_[b].size()) std::swap(a, b);
-  std::vector<int>& list = neighbours_[a];
+  Neighbours& list = neighbours_[a];
   const auto found = std::find(list.rbegin(), list.rend(), b);
   ticks_ += 10 + (found - list.rbegin()) / 2;
   if (found == list.rend()) return false;
@@ -104,20 +103,29 @@ bool EliminationOrder::AreNeighbours(int a, int b) {
   return true;
 }
 
+void EliminationOrder::Tidy(Neighbours& list) const {
+  size_t kept = 0;
+  int* entries = list.data();
+  for (const int other : list) {
+    entries[kept] = other;
+    kept += removed_[other] == 0 ? 1 : 0;
+  }
+  list.resize(kept);
+}
+
 // With `fill`, the neighbours become each other's.
 void EliminationOrder::Remove(int index, bool fill) {
   removed_[index] = 1;
-  const auto is_removed = [this](int other) { return removed_[other] != 0; };
-  std::vector<int>& around = neighbours_[index];
-  std::erase_if(around, is_removed);
+  Neighbours& around = neighbours_[index];
+  Tidy(around);
   for (const int neighbour : around) {
-    std::vector<int>& list = neighbours_[neighbour];
-    if (list.size() <= kLongestTidyList) std::erase_if(list, is_removed);
+    if (neighbours_[neighbour].size() <= kLongestTidyList)
+      Tidy(neighbours_[neighbour]);
     table_size_[neighbour] -= own_size_[index];
   }
   for (size_t i = 0; fill && i < around.size(); ++i) {
     const int a = around[i];
-    for (const int b : std::span(around).first(i)) {
+    for (const int b : std::span(around.data(), i)) {
       if (AreNeighbours(a, b)) continue;
       neighbours_[a].push_back(b);
       neighbours_[b].push_back(a);

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "base/random.h"
 #include "solver/graph/budget.h"
 #include "solver/graph/graph.h"
@@ -36,18 +37,22 @@ class EliminationOrder {
                base::Random& random, Budget& budget);
 
  private:
+  // Most lists are this short, and need no allocation.
+  using Neighbours = absl::InlinedVector<int, 6>;
+
   void Connect(const std::vector<Variable>& variables);
   void Enqueue(int index);
   int PopLightest();
   int PopHub(base::Random& random);
   bool AreNeighbours(int a, int b);
+  void Tidy(Neighbours& list) const;
   void Remove(int index, bool fill);
 
   const Graph& graph_;
   std::vector<int> index_of_;
   // Per variable. Sizes are logarithms, so that they add up. A long list of
   // neighbours may hold removed ones.
-  std::vector<std::vector<int>> neighbours_;
+  std::vector<Neighbours> neighbours_;
   std::vector<int> own_size_;
   std::vector<int> table_size_;
   std::vector<uint8_t> removed_;

@@ -34,9 +34,8 @@ void Eliminator::AddCosts(int position, const Labeling& labels) {
   }
   for (const Arc& arc : graph_.arcs(variable.node)) {
     const int later = position_of_[arc.other];
-    const Arc& back = graph_.reverse(arc);
     if (later < 0) {
-      const float* row = back.Row(labels[arc.other]);
+      const float* row = arc.Column(labels[arc.other]);
       for (int i = 0; i < variable.count; ++i)
         own[i] += row[variable.labels[i]];
       ticks_ += 20;
@@ -44,7 +43,7 @@ void Eliminator::AddCosts(int position, const Labeling& labels) {
       const Variable& other = variables_[later];
       float* cells = AddFactor(std::array{position, later});
       for (int j = 0; j < other.count; ++j, cells += kLanes) {
-        const float* row = back.Row(other.labels[j]);
+        const float* row = arc.Column(other.labels[j]);
         for (int i = 0; i < kLanes; ++i) cells[i] = row[variable.labels[i]];
       }
       ticks_ += 40 + 8 * other.count;

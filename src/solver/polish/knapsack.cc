@@ -5,6 +5,8 @@
 #include <limits>
 #include <utility>
 
+#include "solver/graph/rows.h"
+
 namespace shardlens::solver {
 namespace {
 
@@ -29,19 +31,21 @@ class TabuSearch {
         count_(knapsack.costs.size()),
         room_(knapsack.room),
         penalties_(knapsack.worth),
-        signs_(count_, 1),
+        taken_(count_),
+        usages_(knapsack.usages),
         costs_(knapsack.costs.begin(), knapsack.costs.end()),
-        values_(count_),
         blockers_(count_),
         tabu_until_(count_),
         credit_(random.Chance(0.5) ? random.Uniform() : 0) {
-    for (const std::vector<float>& usages : knapsack.usages) {
+    for (size_t d = 0; d < usages_.size(); ++d) {
       float largest = 0;
-      for (const float usage : usages) {
+      for (const float usage : usages_[d])
         largest = std::max(largest, std::abs(usage));
-      }
       largest_.push_back(largest);
+      AddRow(costs_, usages_[d].data(),
+             static_cast<float>(credit_ * knapsack.worth[d]));
     }
+    budget.Spend(std::ssize(costs_) * (5 + 2 * std::ssize(usages_)));
     for (double& penalty : penalties_) penalty *= kFirstPenalty;
   }
 
@@ -59,7 +63,7 @@ class TabuSearch {
         best = quality;
         best_items.clear();
         for (int i = 0; i < count_; ++i) {
-          if (signs_[i] < 0) best_items.push_back(i);
+          if (taken_[i]) best_items.push_back(i);
         }
       }
     }
@@ -77,21 +81,19 @@ class TabuSearch {
   // The penalised cost after flipping each item, up to a constant. Free room
   // earns `credit_` of its worth, since a later flip may use it.
   void ScoreFlips() {
-    for (size_t i = 0; i < count_; ++i) values_[i] = signs_[i] * costs_[i];
-    int64_t ticks = 50 + 2 * count_;
+    values_ = costs_;
+    int64_t ticks = 50 + count_ + 6 * room_.size();
     for (size_t d = 0; d < room_.size(); ++d) {
-      if (credit_ == 0 && room_[d] >= largest_[d]) continue;
-      const auto room = static_cast<float>(room_[d]);
-      const auto credit = static_cast<float>(credit_ * knapsack_.worth[d]);
-      const float penalty = static_cast<float>(penalties_[d]) - credit;
-      const float now = std::max(0.0F, -room);
-      const float* usages = knapsack_.usages[d].data();
-      for (size_t i = 0; i < count_; ++i) {
-        const float usage = signs_[i] * usages[i];
-        const float over = usage - room;
-        values_[i] += credit * usage + penalty * ((over > 0 ? over : 0) - now);
-      }
-      ticks += 5 + count_ / 3;
+      if (room_[d] >= largest_[d]) continue;
+      const auto free = static_cast<float>(std::max(room_[d], 0.0));
+      const auto lacking = static_cast<float>(std::min(room_[d], 0.0));
+      const auto penalty =
+          static_cast<float>(penalties_[d] - credit_ * knapsack_.worth[d]);
+      AddTerms(values_, usages_[d].data(), [=](float usage) {
+        const float over = usage - free;
+        return penalty * (over > lacking ? over : lacking);
+      });
+      ticks += 5 + count_ / 5;
     }
     budget_.Spend(ticks);
   }
@@ -109,14 +111,15 @@ class TabuSearch {
   }
 
   void Flip(int item) {
-    const double sign = signs_[item];
-    signs_[item] = -signs_[item];
+    const int sign = taken_[item] ? -1 : 1;
+    taken_[item] = !taken_[item];
     cost_ += sign * knapsack_.costs[item];
+    costs_[item] = -costs_[item];
     for (size_t d = 0; d < room_.size(); ++d) {
-      room_[d] -= sign * knapsack_.usages[d][item];
+      room_[d] -= std::exchange(usages_[d][item], -usages_[d][item]);
     }
     for (const int other : knapsack_.conflicts[item]) {
-      blockers_[other] += sign > 0 ? 1 : -1;
+      blockers_[other] += sign;
     }
   }
 
@@ -138,8 +141,9 @@ class TabuSearch {
   std::vector<double> penalties_;
   std::vector<float> largest_;
   double cost_ = 0;
-  // 1 for an item that is out, -1 for one that is in.
-  std::vector<float> signs_;
+  std::vector<bool> taken_;
+  // What flipping each item would add. Costs include the credit.
+  std::vector<std::vector<float>> usages_;
   std::vector<float> costs_;
   std::vector<float> values_;
   std::vector<int> blockers_;

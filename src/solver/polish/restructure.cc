@@ -1,8 +1,8 @@
 #include "solver/polish/restructure.h"
 
 #include <algorithm>
-#include <limits>
 
+#include "solver/graph/rows.h"
 #include "solver/polish/region.h"
 #include "solver/relax/relaxation.h"
 
@@ -47,27 +47,36 @@ void Restructure::ChooseLabels(Workspace& workspace, double locality,
     return;
   }
   const std::span<const double> charges = prices_.Charges(node);
-  scores_.resize(count);
+  scores_.resize(Padded(count));
   for (int i = 0; i < count; ++i) {
     scores_[i] =
         ToSteering(graph.costs(node)[i]) + static_cast<float>(charges[i]);
   }
   for (const Arc& arc : graph.arcs(node)) {
-    const float* row = graph.reverse(arc).Row(workspace.state.label(arc.other));
-    const float* message = &workspace.messages[arc.first_slot];
     const float weight =
         is_free_[arc.other] != 0 ? static_cast<float>(locality) : 1;
-    for (int i = 0; i < count; ++i) {
-      scores_[i] += weight * row[i] + (1 - weight) * message[i];
+    if (weight > 0)
+      AddRow(scores_, arc.Column(workspace.state.label(arc.other)), weight);
+    if (weight < 1)
+      AddRow(std::span(scores_).first(count),
+             &workspace.messages[arc.first_slot], 1 - weight);
+  }
+  // An insertion sort of the few best.
+  int kept = 1;
+  for (const Label label : graph.labels(node)) {
+    const float score = scores_[label];
+    if (label == current ||
+        (kept == variable.count && score >= scores_[variable.labels[kept - 1]]))
+      continue;
+    kept = std::min(kept + 1, variable.count);
+    int place = kept - 1;
+    for (; place > 1 && score < scores_[variable.labels[place - 1]]; --place) {
+      variable.labels[place] = variable.labels[place - 1];
     }
+    variable.labels[place] = label;
   }
-  for (int i = 1; i < variable.count; ++i) {
-    scores_[variable.labels[i - 1]] = std::numeric_limits<float>::infinity();
-    variable.labels[i] =
-        Label(std::ranges::min_element(scores_) - scores_.begin());
-  }
-  workspace.budget.Spend(40 + (15 + count / 2) * graph.degree(node) +
-                         2 * count * variable.count);
+  workspace.budget.Spend(40 + (15 + count / 4) * graph.degree(node) +
+                         4 * count + 12 * variable.count);
 }
 
 void Restructure::Solve(Workspace& workspace) {

@@ -5,6 +5,8 @@
 #include <tuple>
 #include <utility>
 
+#include "solver/graph/rows.h"
+
 namespace shardlens::solver {
 namespace {
 
@@ -82,13 +84,12 @@ void Workspace::SetPrices(std::vector<double> given) {
 
 void Workspace::LocalCosts(NodeId node, const Arc* without,
                            std::vector<float>& costs) {
-  costs.resize(graph.label_count(node));
+  costs.resize(Padded(graph.label_count(node)));
   std::ranges::transform(graph.costs(node), costs.begin(), ToSteering);
   for (const Arc& arc : graph.arcs(node)) {
-    if (&arc == without) continue;
-    const float* row = graph.reverse(arc).Row(state.label(arc.other));
-    for (size_t i = 0; i < costs.size(); ++i) costs[i] += row[i];
+    if (&arc != without) AddRow(costs, arc.Column(state.label(arc.other)));
   }
+  costs.resize(graph.label_count(node));
   budget.Spend(20 + 2 * std::ssize(costs) +
                graph.degree(node) * (12 + std::ssize(costs) / 4));
 }

@@ -1,11 +1,11 @@
 #include "solver/reduce/dominance.h"
 
 #include <algorithm>
-#include <array>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "solver/graph/rows.h"
 #include "solver/reduce/likeness.h"
 
 namespace shardlens::solver {
@@ -45,6 +45,7 @@ class DominanceTest {
     }
     allowance += kTicksPerCell * std::ssize(graph_->segments(node));
 
+    screened_.clear();
     rivals_.clear();
     auto next_rival = labels_.begin();
     for (const Label b : labels_) {
@@ -79,22 +80,14 @@ class DominanceTest {
   // that is no dearer there can dominate it, and few are.
   void Screen(Label b) {
     const std::span<const Arc> arcs = graph_->arcs(node_);
-    screened_ = steering_.data();
-    sums_.resize(steering_.size());
+    if (!arcs.empty() || screened_.empty()) screened_ = steering_;
     for (const Arc& arc :
          arcs.first(std::min(arcs.size(), kMaxScreeningArcs))) {
       const std::span row(arc.Row(b), graph_->label_count(arc.other));
       const auto best = std::ranges::find(row, 0.0F);
       if (best == row.end()) continue;
-      const float* costs = graph_->reverse(arc).Row(Label(best - row.begin()));
-      for (size_t i = 0; i < sums_.size(); i += kLanes) {
-        std::array<float, kLanes> sum;
-        for (int k = 0; k < kLanes; ++k)
-          sum[k] = screened_[i + k] + costs[i + k];
-        std::ranges::copy(sum, &sums_[i]);
-      }
-      screened_ = sums_.data();
-      ticks_ += 15 + (best - row.begin()) / 2 + std::ssize(sums_) / 4;
+      AddRow(screened_, arc.Column(Label(best - row.begin())));
+      ticks_ += 15 + (best - row.begin()) / 2 + std::ssize(screened_) / 4;
     }
   }
 
@@ -130,8 +123,7 @@ class DominanceTest {
   std::vector<Label> labels_;
   std::vector<Label> rivals_;
   Floats steering_;
-  Floats sums_;
-  const float* screened_ = nullptr;
+  Floats screened_;
 };
 
 // A node that stands for all that look like it.
