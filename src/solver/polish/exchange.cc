@@ -95,8 +95,8 @@ void Exchange::WatchTightTimes(Workspace& workspace) {
   if (tight.size() <= kMaxWatched) {
     watched_ = std::move(tight);
   } else if (workspace.random.Chance(kChanceOfWindow)) {
-    const auto count = static_cast<ptrdiff_t>(
-        workspace.random.LogUniform(kLeastWatchedInWindow, kMostWatchedInWindow));
+    const auto count = static_cast<ptrdiff_t>(workspace.random.LogUniform(
+        kLeastWatchedInWindow, kMostWatchedInWindow));
     const ptrdiff_t middle =
         std::ranges::lower_bound(tight, TimeOfInterest(workspace)) -
         tight.begin();
@@ -152,12 +152,12 @@ void Exchange::SelectTrades(Workspace& workspace) {
                         cost);
   }
   std::ranges::sort(ranked);
-  const auto outside =
-      std::ranges::stable_partition(ranked, [&](const auto& entry) {
+  const auto outside = std::stable_partition(
+      ranked.begin(), ranked.end(), [&](const auto& entry) {
         return IsInWindow(workspace.graph,
                           workspace.trades[std::get<1>(entry)]);
       });
-  const size_t inside = ranked.size() - outside.size();
+  const size_t inside = outside - ranked.begin();
   ranked.resize(std::min(ranked.size(), kTradesKept));
 
   const auto items =

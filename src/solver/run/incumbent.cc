@@ -13,6 +13,10 @@ namespace {
 // The history keeps about one entry for each such share of the time so far.
 constexpr double kHistoryResolution = 0.01;
 
+// A part's first good plan takes about this many steps of its search: rough
+// plans, the root's relaxation, and a dive.
+constexpr int kPostsToPrepare = 4;
+
 }  // namespace
 
 Incumbent::Incumbent(const problem::CheckedProblem& checked,
@@ -38,6 +42,8 @@ void Incumbent::Open(Decomposition decomposition,
   parts_.reset();
   const Reduced& reduced =
       decomposition_.emplace(std::move(decomposition)).reduced;
+  parts_preparing_ = static_cast<int>(decomposition_->parts.size());
+  posts_awaited_.assign(parts_preparing_, kPostsToPrepare);
   parts_.emplace(
       reduced.graph, decomposition_->parts,
       hint ? reduced.postsolve.ToNew(Labeling(hint->begin(), hint->end()))
@@ -50,11 +56,15 @@ void Incumbent::Post(PartId part, Findings findings) {
   parts_->Post(part, std::move(findings));
   if (!had_plan && parts_->plan(part)->score.valid())
     terminator_.NotePartPlanned();
+
+  int& awaited = posts_awaited_[part];
+  if (awaited == 0) return;
+  awaited = parts_->IsClosed(part) ? 0 : awaited - 1;
+  if (awaited == 0 && --parts_preparing_ == 0 && cost_) terminator_.NoteGain();
 }
 
 void Incumbent::Publish() {
   if (parts_->infeasible()) return;
-  if (cost_ && !std::exchange(searching_, true)) terminator_.NoteGain();
   const Wide bound = parts_->bound();
   Announce(parts_->cost(),
            std::min(bound, decomposition_->ban_floor.value_or(bound)));
@@ -89,6 +99,7 @@ Plan Incumbent::Close() {
   memory_prices_ = parts_->MemoryPrices();
   parts_.reset();
   decomposition_.reset();
+  terminator_.PauseStall();
   return plan;
 }
 
@@ -97,7 +108,7 @@ void Incumbent::Announce(std::optional<Wide> cost, Wide bound) {
   if (!cheaper && bound <= bound_) return;
   if (cheaper) cost_ = cost;
 
-  if (cheaper && parts_) terminator_.NoteGain();
+  if (cheaper && parts_ && parts_preparing_ == 0) terminator_.NoteGain();
   bound_ = std::max(bound_, bound);
   assert(!cost_ || bound_ <= *cost_);
   if (cost_) terminator_.CheckGap(*cost_, bound_);

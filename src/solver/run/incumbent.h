@@ -57,8 +57,11 @@ class Incumbent {
   Terminator& terminator_;
   std::optional<Decomposition> decomposition_;
   std::optional<PartRecords> parts_;
-  // The stall limit starts with the search: reducing improves no plan.
-  bool searching_ = false;
+  // The stall limit waits while the first good plans are being prepared: per
+  // part, for how many more posts; and for how many parts.
+  std::vector<int> posts_awaited_;
+  int parts_preparing_ = 0;
+
   std::optional<Plan> plan_;
   Evaluation evaluation_;
   // Counts the parts' plans too.

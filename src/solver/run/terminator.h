@@ -30,9 +30,10 @@ class Terminator {
   // The gap, given the best cost and bound:
   bool CheckGap(Wide cost, Wide bound);
 
-  // Restarts the stall limit. It does not run before the first such call: the
-  // search has yet to begin.
+  // Restarts the stall limit. It does not run before the first such call, nor
+  // between a pause and the next.
   void NoteGain() { last_gain_ = Seconds(); }
+  void PauseStall() { last_gain_ = HUGE_VAL; }
 
   // Whether a search that has found no plan without forbidden costs should
   // leave the rest of the run to paying as few as possible: it has had most of
