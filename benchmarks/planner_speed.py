@@ -45,7 +45,12 @@ def run(name: str) -> None:
     mesh = jax.sharding.AbstractMesh(shape, ("x", "y", "z")[: len(shape)])
     start, cpu = time.perf_counter(), time.process_time()
     plan = shardlens.jax.autoshard(
-        train_step, args, mesh=mesh, cluster=CLUSTER, donate_argnums=0, memory_limit=limit
+        train_step,
+        args,
+        mesh=mesh,
+        cluster=CLUSTER,
+        donate_argnums=0,
+        memory_limit=limit,
     ).plan
     print(
         f"{name:20} {time.perf_counter() - start:5.1f} s"

@@ -110,7 +110,9 @@ class Decoder:
 
     def _rotate(self, x: Any) -> Any:
         half = self.head_width // 2
-        angles = jnp.arange(x.shape[1])[:, None, None] * 1e-4 ** (jnp.arange(half) / half)
+        angles = jnp.arange(x.shape[1])[:, None, None] * 1e-4 ** (
+            jnp.arange(half) / half
+        )
         cos, sin = jnp.cos(angles).astype(x.dtype), jnp.sin(angles).astype(x.dtype)
         a, b = jnp.split(x, 2, axis=-1)
         return jnp.concatenate([a * cos - b * sin, b * cos + a * sin], axis=-1)

@@ -41,7 +41,8 @@ struct PlanOptions {
 
 struct Planning {
   ShardingPlan plan;
-  // What was posed, in nanoseconds and bytes, and the solver's answer.
+  // What was posed, in nanoseconds and bytes, and its answer. That is `plan`,
+  // unless a baseline has proved better.
   Problem problem;
   Result result;
 };
@@ -53,7 +54,7 @@ absl::StatusOr<Planning> PlanSharding(const OperatorGraph& graph,
                                       const Cluster& cluster, const Mesh& mesh,
                                       const PlanOptions& options = {});
 
-// One self-contained HTML page. Its memory chart is that of `planning.result`.
+// One self-contained HTML page.
 std::string PlanningReport(const Planning& planning);
 
 // What no plan on this mesh can get under. Much quicker than planning.

@@ -67,10 +67,11 @@ void BindGraph(py::module_& module) {
 
 void BindShardingPlan(py::module_& module) {
   py::class_<ShardingPlan>(module, "Plan")
-      .def_static("parse",
-                  [](const std::string& text) {
-                    return CallReleased([&] { return ParseShardingPlan(text); });
-                  })
+      .def_static(
+          "parse",
+          [](const std::string& text) {
+            return CallReleased([&] { return ParseShardingPlan(text); });
+          })
       .def_static("read",
                   [](const std::string& path) {
                     return CallReleased([&] { return ReadShardingPlan(path); });
@@ -85,9 +86,10 @@ void BindShardingPlan(py::module_& module) {
            })
       .def("describe",
            [](const ShardingPlan& plan) { return Text(DescribePlan(plan)); })
-      .def("check",
-           [](const ShardingPlan& plan, const OperatorGraph& graph,
-              const Mesh& mesh) { Unwrap(CheckPlanApplies(plan, graph, mesh)); })
+      .def(
+          "check",
+          [](const ShardingPlan& plan, const OperatorGraph& graph,
+             const Mesh& mesh) { Unwrap(CheckPlanApplies(plan, graph, mesh)); })
       .def("write", [](const ShardingPlan& plan, const std::string& path) {
         SaveText(path, ShardingPlanJson(plan));
       });

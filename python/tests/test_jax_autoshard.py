@@ -151,7 +151,9 @@ def test_replicates_an_unknown_primitive_with_a_warning():
     mlir = jax.interpreters.mlir
     mlir.register_lowering(double, mlir.lower_fun(lambda x: 2 * x, False))
     state, batch = arguments()
-    with pytest.warns(UserWarning, match=r"rule for double \(1 use\).*4 KiB.*\d+ [un]s"):
+    with pytest.warns(
+        UserWarning, match=r"rule for double \(1 use\).*4 KiB.*\d+ [un]s"
+    ):
         step = shard(lambda w, x: double.bind(x @ w), (state["a"], batch), mesh_of(4))
     assert_same(step(state["a"], batch), jnp.asarray(2 * batch @ state["a"]))
 
@@ -211,7 +213,9 @@ def test_lowers_the_limit_by_what_the_compiler_adds(monkeypatch):
     monkeypatch.setattr("shardlens.jax._autoshard.compiled_peak", doubled)
     options = {"mesh": mesh_of(2, 4), "network": 1e5, "donate_argnums": 0}
     limit = shard(descend, arguments(64), **options).plan.peak_bytes
-    step = shard(descend, arguments(64), memory_limit=limit, check_memory=True, **options)
+    step = shard(
+        descend, arguments(64), memory_limit=limit, check_memory=True, **options
+    )
     assert doubled(step) <= limit
 
 

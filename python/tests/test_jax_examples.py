@@ -10,7 +10,9 @@ import shardlens
 
 def run(*command):
     environment = os.environ | {"XLA_FLAGS": "--xla_backend_optimization_level=0"}
-    return subprocess.check_output([sys.executable, *command], text=True, env=environment)
+    return subprocess.check_output(
+        [sys.executable, *command], text=True, env=environment
+    )
 
 
 def test_the_decoder_learns():
@@ -20,7 +22,9 @@ def test_the_decoder_learns():
 
 def test_a_llama_is_planned_from_its_config(tmp_path):
     graph = tmp_path / "graph.json"
-    text = run(EXAMPLES / "plan_llama.py", EXAMPLES / "llama-3-8b.json", "--graph", graph)
+    text = run(
+        EXAMPLES / "plan_llama.py", EXAMPLES / "llama-3-8b.json", "--graph", graph
+    )
     assert "state.params.layers.query" in text
     plan = shardlens.plan_sharding(graph, "h100-sxm:4", "4x8")
     assert plan.gap <= 0.005

@@ -31,6 +31,8 @@ def test_the_compiler_adds_no_collective(tmp_path):
         for each in json.loads(step.plan.to_json())["steps"]
         if "collective" in each
     )
+    for counts in (emitted, planned):  # A maximum is reduced whole, and then sliced.
+        counts["all-reduce"] += counts.pop("reduce-scatter")
     assert emitted.total() > 10
     assert emitted <= planned
 

@@ -20,7 +20,9 @@ def numbers_like(shapes):
 def train_decoder(mesh, optimiser=ADAM, batch=(4, 8), sizes=(), **options):
     from decoder import Decoder, training
 
-    model = Decoder(**{"width": 16, "hidden": 32, "heads": 4, "kv_heads": 2} | dict(sizes))
+    model = Decoder(
+        **{"width": 16, "hidden": 32, "heads": 4, "kv_heads": 2} | dict(sizes)
+    )
     params = numbers_like(jax.eval_shape(model.init, jax.random.key(0)))
     state = {"params": params, "optimiser": optimiser.init(params)}
     tokens = np.random.default_rng(1).integers(model.vocabulary, size=(2, *batch))
@@ -84,7 +86,9 @@ def test_convolutional_network(shape):
             losses = optax.softmax_cross_entropy_with_integer_labels(logits, batch[1])
             return losses.mean(), (new["batch_stats"], logits)
 
-        (value, (statistics, logits)), grads = jax.value_and_grad(loss, has_aux=True)(params)
+        (value, (statistics, logits)), grads = jax.value_and_grad(loss, has_aux=True)(
+            params
+        )
         updates, moments = ADAM.update(grads, moments)
         params = optax.apply_updates(params, updates)
         return (params, statistics, moments, key), value, logits
@@ -114,7 +118,9 @@ LAYERS = [
     lambda x, w: x + w(8, x.shape[2])[np.arange(x.shape[1]) * 3 % 8],
     lambda x, w: jax.lax.conv_general_dilated(x, w(4, x.shape[1], 3), (1,), "SAME"),
     lambda x, w: jax.checkpoint(lambda x, m: jnp.sin(x @ m) @ m.T)(x, w(x.shape[2], 4)),
-    lambda x, w: jax.lax.scan(lambda c, r: (jnp.tanh(c + r),) * 2, w(*x.shape[1:]), x)[1],
+    lambda x, w: jax.lax.scan(lambda c, r: (jnp.tanh(c + r),) * 2, w(*x.shape[1:]), x)[
+        1
+    ],
     lambda x, w: jax.lax.cond(x[0, 0, 0] < 9, jnp.multiply, jnp.add, x, w(*x.shape)),
 ]
 
@@ -148,4 +154,6 @@ def test_random_program(seed):
     jax.eval_shape(lambda: loss(record, x))
     params = numbers_like(shapes)
     mesh = mesh_of(*[(4,), (2, 4), (2, 2, 2)][seed % 3])
-    train_both(step, (params, ADAM.init(params)), x, mesh, network=10.0 ** (10 + seed % 2))
+    train_both(
+        step, (params, ADAM.init(params)), x, mesh, network=10.0 ** (10 + seed % 2)
+    )

@@ -75,7 +75,11 @@ CASES = {
         real(2, 4, 4),
         real(2, 4, 2),
     ),
-    "summed products": (lambda a, b: jax.grad(lambda a: (a @ a @ b).sum())(a), real(4, 4), real(4, 4)),
+    "summed products": (
+        lambda a, b: jax.grad(lambda a: (a @ a @ b).sum())(a),
+        real(4, 4),
+        real(4, 4),
+    ),
     "odd types": (
         lambda a, b: ((a > 0) @ (b > 0), a @ b, a.astype(jnp.bfloat16) @ b, a * 1j @ b),
         whole(-2, 3, 4, 4),
@@ -86,9 +90,15 @@ CASES = {
         real(4, 4),
         real(2, 4, 4),
     ),
-    "strided convolution": (convolution(strides=(2, 1)), real(2, 5, 3, 4), real(3, 2, 4, 2)),
+    "strided convolution": (
+        convolution(strides=(2, 1)),
+        real(2, 5, 3, 4),
+        real(3, 2, 4, 2),
+    ),
     "grouped convolution": (
-        convolution(("NCH", "OIH", "NCH"), (1,), feature_group_count=2, rhs_dilation=(2,)),
+        convolution(
+            ("NCH", "OIH", "NCH"), (1,), feature_group_count=2, rhs_dilation=(2,)
+        ),
         real(2, 4, 5),
         real(8, 2, 2),
     ),
@@ -133,9 +143,20 @@ CASES = {
     ),
     "scatters": (scatters, real(8, 2), whole(-10, 10, 4), real(4, 2)),
     "setting": (
-        lambda x, u: (x.at[np.array([5, 0, 9, 2])].set(u), (x > 0).at[u.argmax(1)].max(True)),
+        lambda x, u: (
+            x.at[np.array([5, 0, 9, 2])].set(u),
+            (x > 0).at[u.argmax(1)].max(True),
+        ),
         real(8, 2),
         real(4, 2),
+    ),
+    "lone index": (
+        lambda x, i: (
+            [x[::-1].at[0].set(0), x[::-1].at[i[0]].add(5), x[::-1][i[:1]]],
+            jnp.repeat(x, i % 2, total_repeat_length=8),
+        ),
+        real(8),
+        whole(0, 8, 8),
     ),
     "reductions": (
         lambda x: (
@@ -146,12 +167,23 @@ CASES = {
         real(4, 4),
     ),
     "orders": (
-        lambda x: (x.sort(0), x.argsort(1), lax.top_k(x, 2), x.cumsum(1), lax.cummax(x)),
+        lambda x: (
+            x.sort(0),
+            x.argsort(1),
+            lax.top_k(x, 2),
+            x.cumsum(1),
+            lax.cummax(x),
+        ),
         real(4, 4, 2),
     ),
     "reshapes": (
-        lambda x: [x.reshape(s) * 2 for s in [(-1,), (6, 8), (2, 2, 3, 4), (1, 4, 12)]]
-        + [lax.reshape(x, (8, 6), (2, 0, 1)), lax.bitcast_convert_type(x, jnp.uint8)],
+        lambda x: (
+            [x.reshape(s) * 2 for s in [(-1,), (6, 8), (2, 2, 3, 4), (1, 4, 12)]]
+            + [
+                lax.reshape(x, (8, 6), (2, 0, 1)),
+                lax.bitcast_convert_type(x, jnp.uint8),
+            ]
+        ),
         real(4, 6, 2),
     ),
     "cuts": (

@@ -21,7 +21,8 @@ const Strategies& Catalog::StrategiesOf(const Menu& menu) {
 const Port* Catalog::PortOf(const GraphValue& value,
                             const Strategies& strategies,
                             const DimensionFactors& factors, bool partial) {
-  const Port*& port = derived_[{RouterOf(value), &strategies, factors, partial}];
+  const Port*& port =
+      derived_[{RouterOf(value), &strategies, factors, partial}];
   if (port != nullptr) return port;
   std::vector<Sharding> shardings;
   for (const Strategy& strategy : strategies) {

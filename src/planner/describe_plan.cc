@@ -1,5 +1,7 @@
 // Sharding plans as text for people.
 
+#include "planner/describe_plan.h"
+
 #include <algorithm>
 #include <cstdint>
 #include <string>
@@ -9,7 +11,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "planner/describe_plan.h"
 #include "shardlens/quantity.h"
 #include "shardlens/sharding_plan.h"
 #include "shardlens/solve.h"
@@ -79,10 +80,10 @@ TextRows CostRows(const ShardingPlan& plan) {
 TextRows InputRows(const ShardingPlan& plan) {
   TextRows rows = {{"input", "shape", "sharding", "on a device"}};
   for (const PlannedInput& input : plan.inputs) {
-    rows.push_back(
-        {input.name, absl::StrCat("[", absl::StrJoin(input.shape, ", "), "]"),
-         FormatSharding(plan.shardings[input.sharding], plan.mesh),
-         FormatQuantity(input.bytes, "bytes")});
+    rows.push_back({input.name,
+                    absl::StrCat("[", absl::StrJoin(input.shape, ", "), "]"),
+                    FormatSharding(plan.shardings[input.sharding], plan.mesh),
+                    FormatQuantity(input.bytes, "bytes")});
   }
   return rows;
 }

@@ -149,9 +149,9 @@ class Formulator {
     const auto site = [&](int value, const DimensionFactors& factors,
                           bool partial) {
       const GraphValue& facts = graph_.values[value];
-      return Site{node, manual ? catalog_.PortOf(facts, {menus_.Fixed(value)})
-                               : catalog_.PortOf(facts, strategies, factors,
-                                                 partial)};
+      return Site{
+          node, manual ? catalog_.PortOf(facts, {menus_.Fixed(value)})
+                       : catalog_.PortOf(facts, strategies, factors, partial)};
     };
     Reads reads;
     for (const int member : menus_.fused(root).members) {
@@ -213,7 +213,9 @@ class Formulator {
     const Reads reads = AddSlots(root, node, strategies);
     TimeGroup(root, strategies, reads);
 
-    const auto is_partial = [](const Strategy& s) { return !s.partial.empty(); };
+    const auto is_partial = [](const Strategy& s) {
+      return !s.partial.empty();
+    };
     const bool reduces = std::ranges::any_of(strategies, is_partial) &&
                          !results.empty() && !StaysPartial(results[0]);
     for (size_t i = 0; i < results.size(); ++i) {

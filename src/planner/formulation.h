@@ -2,10 +2,10 @@
 // cost what it takes to get from one layout to the other.
 //
 // A group of operations is a node, which holds its results while they live. If
-// they can be partial, it holds only its gathered weights and unreduced results,
-// for its own instant, and a second node holds each reduced value. Inputs and
-// declared values are nodes too, and so is the one copy of a value that several
-// nearby contractions share. After Alpa (Zheng et al., OSDI 2022).
+// they can be partial, it holds only its gathered weights and unreduced
+// results, for its own instant, and a second node holds each reduced value.
+// Inputs and declared values are nodes too, and so is the one copy of a value
+// that several nearby contractions share. After Alpa (Zheng et al., OSDI 2022).
 
 #ifndef SHARDLENS_PLANNER_FORMULATION_H_
 #define SHARDLENS_PLANNER_FORMULATION_H_

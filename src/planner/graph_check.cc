@@ -208,9 +208,8 @@ class GraphChecker {
                    ? ""
                    : "it needs a stack, and gives one slice of it";
       case OperationKind::kBegin:
-        open_.push_back(
-            {++regions_,
-             open_.back().repeat * static_cast<double>(operation.trips)});
+        open_.push_back({++regions_, open_.back().repeat *
+                                         static_cast<double>(operation.trips)});
         if (operation.trips < 1 || open_.back().repeat > kMostRepeats ||
             open_.size() > kMostDimensions) {
           return "loops run from 1 to 10^12 times in all, and nest 31 deep";

@@ -28,10 +28,11 @@ constexpr char kGraphFormat[] = "shardlens-graph";
 constexpr size_t kAnyIndex = std::numeric_limits<int>::max();
 // In the order of `OperationKind`.
 constexpr std::array<absl::string_view, 17> kKindNames = {
-    "map",    "sum",   "view",    "move",    "reduce", "contraction",
-    "gather", "other", "unknown", "manual",  "copy",   "declare",
-    "tie",    "unstack", "barrier", "begin", "end"};
-static_assert(kKindNames.size() == static_cast<size_t>(OperationKind::kEnd) + 1);
+    "map",    "sum",     "view",    "move",   "reduce", "contraction",
+    "gather", "other",   "unknown", "manual", "copy",   "declare",
+    "tie",    "unstack", "barrier", "begin",  "end"};
+static_assert(kKindNames.size() ==
+              static_cast<size_t>(OperationKind::kEnd) + 1);
 
 GraphValue ReadValue(const Field& field) {
   return {field["name"].StringOr(""), ReadSizes(field["shape"]),

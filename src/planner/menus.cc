@@ -142,11 +142,12 @@ bool Menus::ServesOneLayer(int root) const {
   // No layer of a deep model takes up more of the graph than this.
   constexpr int kLeastLayers = 8;
   const std::vector<int>& results = graph_->operations[root].results;
-  if (results.size() != 1 || !structure_.values[results[0]].weight) return false;
+  if (results.size() != 1 || !structure_.values[results[0]].weight)
+    return false;
   const std::vector<int>& users = structure_.values[results[0]].users;
-  return !users.empty() && (structure_.operations[root].region >= 0 ||
-                            users.back() - root <
-                                std::ssize(graph_->operations) / kLeastLayers);
+  return !users.empty() &&
+         (structure_.operations[root].region >= 0 ||
+          users.back() - root < std::ssize(graph_->operations) / kLeastLayers);
 }
 
 Menu Menus::ForGroup(int root, Style style) const {

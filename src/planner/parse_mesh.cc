@@ -24,8 +24,8 @@ absl::StatusOr<Mesh> ParseMesh(std::string_view text) {
     const absl::StatusOr<std::vector<int>> size = ParseMeshShape(parts.second);
     mesh.names.emplace_back(absl::StripAsciiWhitespace(parts.first));
     if (!size.ok() || size->size() != 1 || mesh.names.back().empty()) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          "expected an axis such as data=4, got \"", axis, "\""));
+      return absl::InvalidArgumentError(
+          absl::StrCat("expected an axis such as data=4, got \"", axis, "\""));
     }
     mesh.shape.push_back(size->front());
   }

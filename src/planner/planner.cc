@@ -53,16 +53,23 @@ class Planner {
   absl::StatusOr<Planning> Run() {
     SHARDLENS_RETURN_IF_ERROR(CheckSomethingFits(menus_, formulation_, limit_));
     SHARDLENS_ASSIGN_OR_RETURN(
-        Problem problem, Pose(menus_, formulation_, {limit_, &machine_.mesh()}));
+        Problem problem,
+        Pose(menus_, formulation_, {limit_, &machine_.mesh()}));
     SHARDLENS_ASSIGN_OR_RETURN(Result result, Solve(problem, Search()));
     if (!Usable(result)) {
       return absl::CancelledError("the search ended before it found a plan");
     }
-    ShardingPlan plan = SpellOut(menus_, formulation_, machine_, result.plan);
     const auto bound = static_cast<int64_t>(result.lower_bound);
-    Simulate(plan);
-    if (options_.compare) {
-      SHARDLENS_RETURN_IF_ERROR(Compare(result.plan, bound, plan));
+    Candidate best = Assess(formulation_, result.plan);
+    if (options_.compare) SHARDLENS_RETURN_IF_ERROR(Compare(bound, best));
+    ShardingPlan& plan = best.plan;
+    if (best.choices && best.choices != result.plan) {
+      result.plan = *best.choices;
+      result.cost = plan.cost.step_ns;
+      result.peak_usage = plan.cost.peak_bytes;
+      if (result.cost > result.lower_bound) {
+        result.status = SolveStatus::kFeasible;
+      }
     }
     plan.graph_name = menus_.graph().name;
     plan.graph_fingerprint = GraphFingerprint(menus_.graph());
@@ -74,6 +81,12 @@ class Planner {
   }
 
  private:
+  struct Candidate {
+    ShardingPlan plan;
+    // In the problem that is posed; a baseline has a problem of its own.
+    std::optional<Plan> choices;
+  };
+
   static bool Usable(const Result& result) {
     return result.has_plan() && result.forbidden_terms == 0;
   }
@@ -82,7 +95,8 @@ class Planner {
     Options search = options_.search;
     if (!search.work_limit && std::isinf(search.time_limit)) {
       const auto cells = static_cast<double>(CountCells(formulation_));
-      search.work_limit = std::min(kLeastWork + cells / kCellsPerWork, kMostWork);
+      search.work_limit =
+          std::min(kLeastWork + cells / kCellsPerWork, kMostWork);
     }
     return search;
   }
@@ -97,9 +111,13 @@ class Planner {
     return search;
   }
 
-  void Simulate(ShardingPlan& plan) const {
-    const absl::StatusOr<int64_t> ns = SimulatedNs(plan, machine_.cluster());
-    if (ns.ok()) plan.cost.simulated_ns = *ns;
+  Candidate Assess(const Formulation& formulation, const Plan& choices) const {
+    Candidate candidate{SpellOut(menus_, formulation, machine_, choices), {}};
+    if (&formulation == &formulation_) candidate.choices = choices;
+    const absl::StatusOr<int64_t> ns =
+        SimulatedNs(candidate.plan, machine_.cluster());
+    if (ns.ok()) candidate.plan.cost.simulated_ns = *ns;
+    return candidate;
   }
 
   void WarnOfExtrapolation(ShardingPlan& plan) const {
@@ -118,21 +136,20 @@ class Planner {
 
   // Adds nothing if it is stopped first.
   absl::Status AddPlan(const Formulation& formulation, const PoseOptions& pose,
-                       const Options& search, std::vector<ShardingPlan>& plans) {
+                       const Options& search, std::vector<Candidate>& plans) {
     if (search.stop_token.stop_requested()) return absl::OkStatus();
     SHARDLENS_ASSIGN_OR_RETURN(const Problem problem,
                                Pose(menus_, formulation, pose));
     SHARDLENS_ASSIGN_OR_RETURN(const Result result, Solve(problem, search));
     if (Usable(result) && result.stop_reason != StopReason::kInterrupted) {
-      plans.push_back(SpellOut(menus_, formulation, machine_, result.plan));
-      Simulate(plans.back());
+      plans.push_back(Assess(formulation, result.plan));
     }
     return absl::OkStatus();
   }
 
-  // Replaces `plan`, which was made from `choices`, by the best of a few.
-  absl::Status Compare(const Plan& choices, int64_t bound, ShardingPlan& plan) {
-    std::vector<ShardingPlan> others;
+  // Replaces `best`, the solver's plan, by the best of a few.
+  absl::Status Compare(int64_t bound, Candidate& best) {
+    std::vector<Candidate> others;
     std::vector<Baseline> baselines;
     for (const auto& [style, name] :
          {std::pair(Style::kDataParallel, "data parallel"),
@@ -140,39 +157,40 @@ class Planner {
       SHARDLENS_RETURN_IF_ERROR(AddPlan(Formulate(menus_, style, catalog_), {},
                                         SideSearch(kLeastWork), others));
       if (others.size() == baselines.size()) continue;
-      const StepCost& cost = others.back().cost;
+      const StepCost& cost = others.back().plan.cost;
       baselines.push_back({name, cost, cost.peak_bytes <= limit_});
     }
     if (CountCells(formulation_) <= kMostCellsForRivals) {
       Options search = SideSearch(kRivalWork);
-      search.start = choices;
+      search.start = best.choices;
       for (const double share : kRivalHiddenShares) {
         SHARDLENS_RETURN_IF_ERROR(
             AddPlan(formulation_, {limit_, nullptr, share}, search, others));
       }
     }
-    std::erase_if(others, [&](const ShardingPlan& other) {
-      return other.cost.peak_bytes > limit_;
+    std::erase_if(others, [&](const Candidate& other) {
+      return other.plan.cost.peak_bytes > limit_;
     });
-    for (ShardingPlan& other : others) {
-      if (other.cost.step_ns < plan.cost.step_ns) std::swap(plan, other);
+    for (Candidate& other : others) {
+      if (other.plan.cost.step_ns < best.plan.cost.step_ns)
+        std::swap(best, other);
     }
     // Never past the gap that was asked for, nor dearer than a baseline.
     double most = std::min(
-        static_cast<double>(plan.cost.step_ns) * (1 + kRivalMargin),
+        static_cast<double>(best.plan.cost.step_ns) * (1 + kRivalMargin),
         static_cast<double>(bound) * (1 + options_.search.gap));
     for (const Baseline& baseline : baselines) {
       if (!baseline.fits) continue;
       most = std::min(most, static_cast<double>(baseline.cost.step_ns));
     }
-    for (ShardingPlan& other : others) {
-      if (static_cast<double>(other.cost.step_ns) <= most &&
-          other.cost.simulated_ns &&
-          other.cost.simulated_ns < plan.cost.simulated_ns) {
-        std::swap(plan, other);
+    for (Candidate& other : others) {
+      if (static_cast<double>(other.plan.cost.step_ns) <= most &&
+          other.plan.cost.simulated_ns &&
+          other.plan.cost.simulated_ns < best.plan.cost.simulated_ns) {
+        std::swap(best, other);
       }
     }
-    plan.baselines = std::move(baselines);
+    best.plan.baselines = std::move(baselines);
     return absl::OkStatus();
   }
 
@@ -263,8 +281,8 @@ absl::Status CheckPlanApplies(const ShardingPlan& plan,
                           absl::StrJoin(now.shape, ", "), "], not [",
                           absl::StrJoin(plan.inputs[i].shape, ", "), "]");
   }
-  return absl::InvalidArgumentError(absl::StrCat(
-      "the graph has changed since the plan was made: ", change));
+  return absl::InvalidArgumentError(
+      absl::StrCat("the graph has changed since the plan was made: ", change));
 }
 
 }  // namespace shardlens

@@ -86,13 +86,13 @@ void ReadLayouts(const Field& root, ShardingPlan& plan) {
 
 void ReadSteps(const Field& root, ShardingPlan& plan) {
   for (const Field& field : root["steps"].Items()) {
-    plan.steps.push_back(
-        {field["name"].String(), field["scope"].StringOr(""),
-         ReadCollective(field["collective"]),
-         ReadIndices(field["axes"], plan.mesh.shape.size()),
-         field["bytes"].Or(0).Integer(0), field["ns"].Integer(0),
-         field["repeat"].Or(1).Integer(1),
-         ReadIndices(field["after"], plan.steps.size())});
+    plan.steps.push_back({field["name"].String(), field["scope"].StringOr(""),
+                          ReadCollective(field["collective"]),
+                          ReadIndices(field["axes"], plan.mesh.shape.size()),
+                          field["bytes"].Or(0).Integer(0),
+                          field["ns"].Integer(0),
+                          field["repeat"].Or(1).Integer(1),
+                          ReadIndices(field["after"], plan.steps.size())});
   }
   const int count = static_cast<int>(plan.steps.size());
   std::vector<int> open_ends = {count};
@@ -112,7 +112,8 @@ absl::StatusOr<ShardingPlan> PlanFrom(
   if (!document.ok()) return document.status();
   const Field root = document->root();
   if (root["format"].StringOr("") != "shardlens-plan") {
-    root.Fail(R"(this is no sharding plan: it lacks "format": "shardlens-plan")");
+    root.Fail(
+        R"(this is no sharding plan: it lacks "format": "shardlens-plan")");
   }
   root.ExpectVersion(kPlanFormatVersion);
   if (!root["fits"].BoolOr(true)) root.Fail("it holds no plan: nothing fitted");

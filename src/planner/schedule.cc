@@ -9,7 +9,8 @@ namespace shardlens::planner {
 
 Awaited Schedule::Add(PlanStep step) {
   std::ranges::sort(step.after);
-  step.after.erase(std::unique(step.after.begin(), step.after.end()), step.after.end());
+  step.after.erase(std::unique(step.after.begin(), step.after.end()),
+                   step.after.end());
   plan_.steps.push_back(std::move(step));
   return {static_cast<int>(plan_.steps.size()) - 1};
 }

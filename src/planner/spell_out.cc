@@ -64,7 +64,9 @@ class Speller {
     int64_t bytes = 0;
   };
 
-  int Choice(Site site) const { return site.node < 0 ? 0 : choices_[site.node]; }
+  int Choice(Site site) const {
+    return site.node < 0 ? 0 : choices_[site.node];
+  }
 
   int Number(const Sharding& sharding) {
     const auto [entry, added] =
@@ -86,7 +88,8 @@ class Speller {
   // copy to be kept.
   bool GathersAgain(int value, int operation) {
     const int region = menus_.structure().operations[operation].region;
-    const auto [first, added] = gathers_.try_emplace({value, region}, operation);
+    const auto [first, added] =
+        gathers_.try_emplace({value, region}, operation);
     return operation - first->second >= kNearbyOperations;
   }
 
@@ -154,8 +157,14 @@ class Speller {
     if (slots.node >= 0) {
       const int64_t ns =
           formulation_.nodes[slots.node].compute_ns[choices_[slots.node]];
-      done = schedule_.Add({operation.name, operation.scope, std::nullopt, {}, 0,
-                            ns, repeat, std::move(group_needs_[root])});
+      done = schedule_.Add({operation.name,
+                            operation.scope,
+                            std::nullopt,
+                            {},
+                            0,
+                            ns,
+                            repeat,
+                            std::move(group_needs_[root])});
     } else if (root == index) {
       done = schedule_.Join(std::move(group_needs_[root]), repeat);
     }

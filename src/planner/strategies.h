@@ -1,4 +1,5 @@
-// The ways to split an operation: each mesh axis goes to one factor, or to none.
+// The ways to split an operation: each mesh axis goes to one factor, or to
+// none.
 
 #ifndef SHARDLENS_PLANNER_STRATEGIES_H_
 #define SHARDLENS_PLANNER_STRATEGIES_H_

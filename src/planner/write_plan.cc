@@ -103,18 +103,18 @@ std::string ShardingPlanJson(const ShardingPlan& plan) {
       .Add("gap", plan.gap())
       .Add("warnings", plan.warnings)
       .AddLines("baselines", plan.baselines, planner::BaselineJson)
-      .AddLines("inputs", plan.inputs,
-                [&](const PlannedInput& input) {
-                  return JsonObject()
-                      .Add("name", input.name)
-                      .Add("shape", input.shape)
-                      .Add("parameter", input.parameter)
-                      .Add("layout", FormatSharding(
-                                         plan.shardings[input.sharding],
-                                         plan.mesh))
-                      .Add("sharding", input.sharding)
-                      .Add("bytes", input.bytes);
-                })
+      .AddLines(
+          "inputs", plan.inputs,
+          [&](const PlannedInput& input) {
+            return JsonObject()
+                .Add("name", input.name)
+                .Add("shape", input.shape)
+                .Add("parameter", input.parameter)
+                .Add("layout",
+                     FormatSharding(plan.shardings[input.sharding], plan.mesh))
+                .Add("sharding", input.sharding)
+                .Add("bytes", input.bytes);
+          })
       .AddLines("shardings", plan.shardings,
                 [](const Sharding& sharding) {
                   return JsonObject()

@@ -113,11 +113,10 @@ std::string PlanningReport(const Planning& planning) {
   for (const std::string& warning : Listed(plan.warnings)) {
     body += Notice("warn", "Warning", Escape(warning));
   }
-  absl::StrAppend(
-      &body, StepTimeSection(plan), CollectivesSection(plan),
-      MemorySection(solved), PeakSection(solved),
-      Section("How the inputs lie",
-              TextTable(planner::InputRows(plan), kMostInputs)));
+  absl::StrAppend(&body, StepTimeSection(plan), CollectivesSection(plan),
+                  MemorySection(solved), PeakSection(solved),
+                  Section("How the inputs lie",
+                          TextTable(planner::InputRows(plan), kMostInputs)));
   return Page({.title = ProblemTitle(planning.problem),
                .kind = "plan",
                .subtitle = {"mesh " + FormatMeshShape(plan.mesh.shape),

@@ -42,7 +42,8 @@ TEST(PlannerTest, CountsWhatTheJudgeCountsUnderEveryLimit) {
     const absl::StatusOr<Planning> planning = PlanOn2x2(graph, options);
     ASSERT_TRUE(planning.ok()) << planning.status();
     const StepCost& cost = planning->plan.cost;
-    const Evaluation judged = *Evaluate(planning->problem, planning->result.plan);
+    const Evaluation judged =
+        *Evaluate(planning->problem, planning->result.plan);
     EXPECT_TRUE(judged.valid());
     EXPECT_EQ(cost.step_ns, judged.cost);
     EXPECT_EQ(cost.peak_bytes, judged.peak_usage);
@@ -130,7 +131,10 @@ TEST(PlannerTest, RefusesADamagedGraphByItsPlace) {
   const std::vector<std::pair<std::string, Damage>> cases = {
       {"values[1]", [](auto& g) { g.values[1].shape[0] = 0; }},
       {"values[1]", [](auto& g) { g.values[1].shape.assign(9, 1000); }},
-      {"values[1]", [](auto& g) { g.values[1].fixed = {{{0}}, {{0}}}; }},
+      {"values[1]",
+       [](auto& g) {
+         g.values[1].fixed = {{{0}}, {{0}}};
+       }},
       {"parameters", [](auto& g) { g.parameters.push_back(5); }},
       {"operations[1]", [](auto& g) { g.operations[1].operands[0] = 0; }},
       {"operations[3]", [](auto& g) { g.operations[3].trips = 0; }},
@@ -148,7 +152,8 @@ TEST(PlannerTest, RefusesADamagedGraphByItsPlace) {
 
 TEST(PlannerTest, ReadsAMeshWithOrWithoutNames) {
   EXPECT_THAT(ParseMesh("4x8")->shape, ElementsAre(4, 8));
-  EXPECT_THAT(ParseMesh("data=4, model=8")->names, ElementsAre("data", "model"));
+  EXPECT_THAT(ParseMesh("data=4, model=8")->names,
+              ElementsAre("data", "model"));
   EXPECT_FALSE(ParseMesh("data=4,8").ok());
 }
 

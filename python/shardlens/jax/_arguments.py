@@ -1,4 +1,4 @@
-"""A step's arguments: their names, the user's shardings, and which results feed them."""
+"""A step's arguments: their names, their shardings, and which results feed them."""
 
 import dataclasses
 import inspect
@@ -64,7 +64,9 @@ def leaf_names(step: Callable[..., Any], args: Sequence[Any]) -> list[str]:
 def donated_arguments(argnums: int | Sequence[int], count: int) -> tuple[int, ...]:
     numbers = [argnums] if isinstance(argnums, int) else list(argnums)
     if not all(-count <= number < count for number in numbers):
-        raise ValueError(f"donate_argnums is {argnums}, but there are {count} arguments")
+        raise ValueError(
+            f"donate_argnums is {argnums}, but there are {count} arguments"
+        )
     return tuple(sorted({number % count for number in numbers}))
 
 
@@ -74,6 +76,7 @@ def fixed_shardings(
     """For each leaf, from `in_shardings` or else from its `ShapeDtypeStruct`."""
     if isinstance(in_shardings, list):
         in_shardings = tuple(in_shardings)
+    prefix: Any
     given, prefix = jax.tree.flatten(
         in_shardings, is_leaf=lambda x: x is None or isinstance(x, PartitionSpec)
     )
@@ -124,7 +127,9 @@ def match_results(
     arguments = [leaves_of(arg) for arg in args]
     firsts = [sum(map(len, arguments[:number])) for number in range(len(args))]
     # Larger ones first: an optimiser's state holds copies of the parameters' paths.
-    order = sorted(range(len(args)), key=lambda n: (n not in donated, -len(arguments[n])))
+    order = sorted(
+        range(len(args)), key=lambda n: (n not in donated, -len(arguments[n]))
+    )
     for number in order:
         leaves, first, gift = arguments[number], firsts[number], number in donated
         is_tree = any(leaf.path for leaf in leaves)

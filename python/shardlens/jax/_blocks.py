@@ -63,7 +63,7 @@ def on_blocks(
     routes: Sequence[Route],
     fenced: bool,
     primitive: str = "",
-) -> Callable[..., Any]:
+) -> Any:
     """Applies `function` to each device's blocks, then takes each result's route.
 
     What it returns takes a fence's gate and the operands, and gives the results and
@@ -113,7 +113,7 @@ def bind_to_blocks(
     if "out_sharding" in params:
         params["out_sharding"] = None
     results = equation.primitive.bind(*blocks, **params)
-    return results if equation.primitive.multiple_results else [results]  # type: ignore[no-any-return]
+    return results if equation.primitive.multiple_results else [results]
 
 
 def _move(block: Any, move: Move, extreme: Callable[..., Any] | None) -> Any:

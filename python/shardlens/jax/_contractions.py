@@ -16,7 +16,7 @@ def _dot(rule: Rule, params: Params) -> None:
     kept += [[(1, d)] for d in _others(right, *right_summed, *right_batch)]
     for dimension, places in enumerate(kept):
         rule.factor(rule.results[0][dimension], places, [(0, dimension)])
-    if params["dtypes"][0] != bool:
+    if params["dtypes"][0].kind != "b":
         for a, b in zip(left_summed, right_summed, strict=True):
             rule.factor(left[a], [(0, a), (1, b)])
     terms = math.prod(left[d] for d in left_summed)
@@ -60,7 +60,7 @@ def _convolution(rule: Rule, params: Params) -> None:
     rule.factor(result[out_batch], [(0, batch)], [(0, out_batch)])
     per_group = kernel[kernel_out] // feature_groups // batch_groups
     rule.factor(per_group, [(1, kernel_out)], outputs)
-    if params["dtypes"][0] != bool:
+    if params["dtypes"][0].kind != "b":
         rule.factor(kernel[kernel_in], [(0, feature), (1, kernel_in)])
     products = math.prod(result) * math.prod(kernel) // kernel[kernel_out]
     rule.flops = 2 * products // math.prod(params["lhs_dilation"])

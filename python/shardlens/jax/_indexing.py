@@ -38,7 +38,7 @@ def _gather(rule: Rule, params: Params) -> None:
     for source, dimension in zip(windows, numbers.offset_dims, strict=True):
         if result[dimension] == operand[source]:
             rule.factor(result[dimension], [(0, source)], [(0, dimension)])
-    if params["dtypes"][0] != bool:
+    if params["dtypes"][0].kind != "b":
         for source in numbers.collapsed_slice_dims:
             if source in numbers.start_index_map:
                 rule.factor(operand[source], [(0, source)])
@@ -48,7 +48,7 @@ def _gather(rule: Rule, params: Params) -> None:
 def _scatter(rule: Rule, params: Params) -> None:
     numbers = params["dimension_numbers"]
     operand, _, updates = rule.operands
-    adds = params["name"][-3:] in ("add", "sub") and params["dtypes"][0] != bool
+    adds = params["name"][-3:] in ("add", "sub") and params["dtypes"][0].kind != "b"
     paired = dict(
         zip(
             numbers.scatter_indices_batching_dims,
@@ -113,16 +113,24 @@ def scatter_block(
     windows = _scatter_windows(numbers, len(whole))
     sizes = [all_updates[windows[d]] if d in windows else 1 for d in range(len(whole))]
     indexed = numbers.scatter_dims_to_operand_dims
-    if any(block.shape[d] < whole[d] and sizes[d] < whole[d] for d in indexed):
-        starts, inside = _clip(indices, [whole[d] - sizes[d] for d in indexed])
-        if params["mode"] != _Mode.CLIP:
-            starts = jnp.where(inside[..., None], starts, -1)
-        offsets = [corner[d] if sizes[d] < whole[d] else 0 for d in indexed]
-        indices = starts - _stack(offsets, starts)
-        params.update(mode=_Mode.FILL_OR_DROP, unique_indices=False)
-        params.update(indices_are_sorted=False)
     block = jnp.where(first, block, jnp.zeros_like(block))
-    return equation.primitive.bind(block, indices, updates, **params)
+    if all(block.shape[d] == whole[d] or sizes[d] == whole[d] for d in indexed):
+        return equation.primitive.bind(block, indices, updates, **params)
+
+    starts, inside = _clip(indices, [whole[d] - sizes[d] for d in indexed])
+    if params["mode"] != _Mode.CLIP:
+        starts = jnp.where(inside[..., None], starts, -1)
+    starts -= _stack([corner[d] if sizes[d] < whole[d] else 0 for d in indexed], starts)
+    params.update(mode=_Mode.FILL_OR_DROP, unique_indices=False)
+    params.update(indices_are_sorted=False)
+    if starts.size > len(indexed):
+        return equation.primitive.bind(block, starts, updates, **params)
+    # XLA turns a lone index into a slice, which goes wrong if it is out of range
+    # and the block is itself a slice.
+    lasts = [max(0, block.shape[d] - sizes[d]) for d in indexed]
+    starts, inside = _clip(starts, lasts)
+    updated = equation.primitive.bind(block, starts, updates, **params)
+    return jnp.where(inside.all(), updated, block)
 
 
 def _scatter_windows(numbers: Any, rank: int) -> dict[int, int]:
@@ -139,7 +147,7 @@ def _shape(equation: JaxprEqn, operand: int) -> tuple[int, ...]:
 
 def _clip(indices: Any, last_starts: Sequence[int]) -> tuple[Any, Any]:
     """Signed indices within range, and which of them were so already."""
-    most = np.minimum(last_starts, jnp.iinfo(indices.dtype).max).astype(indices.dtype)
+    most = np.minimum(last_starts, np.iinfo(indices.dtype).max).astype(indices.dtype)
     clipped = jnp.clip(indices, 0, lax.broadcast(most, indices.shape[:-1]))
     signed = np.int64 if indices.dtype.itemsize == 8 else np.int32
     return clipped.astype(signed), jnp.all(clipped == indices, axis=-1)

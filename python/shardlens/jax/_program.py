@@ -107,7 +107,7 @@ class Program:
     def is_free(self, value: int) -> bool:
         return bool(self.values[value]["free"])
 
-    def fix(self, value: int, spec: Sequence[Any], mesh_axes: Sequence[Any]) -> None:
+    def fix(self, value: int, spec: Any, mesh_axes: Sequence[Any]) -> None:
         """Records a `PartitionSpec` for `value`."""
         rank = len(self.values[value]["shape"])
         if len(spec) > rank:
@@ -136,5 +136,6 @@ class Program:
             "values": self.values,
             "operations": self.operations,
         }
-        text = json.dumps(document, separators=(",", ":"), check_circular=False)
+        # Sizes may be NumPy's integers.
+        text = json.dumps(document, default=int, check_circular=False)
         return OperatorGraph.from_json(text)

@@ -77,7 +77,9 @@ class Replay:
         if value not in built:
             index = program.rebuilt[value]
             operation = program.operations[index]
-            operands = [self._array(operand, built) for operand in operation["operands"]]
+            operands = [
+                self._array(operand, built) for operand in operation["operands"]
+            ]
             results = self._bind(index, operands)
             built.update(zip(operation["results"], results, strict=True))
         return built[value]
@@ -88,7 +90,7 @@ class Replay:
         functions, params = primitive.get_bind_params(equation.params)
         with equation.ctx.manager:
             results = primitive.bind(*functions, *operands, **params)
-        return results if primitive.multiple_results else [results]  # type: ignore[no-any-return]
+        return results if primitive.multiple_results else [results]
 
     def _operand(self, index: int) -> Any:
         """The first operand of a tie or an unstacking, as that wants it."""
@@ -111,7 +113,9 @@ class Replay:
                 others = [self._arrays[v] for v in self._held(beside) if v != value]
                 array = lax.optimization_barrier([array, *others])[0]
                 array = self._placement.pin(array, reshard.route.start)
-            self._copies[index] = self._placement.carry(array, reshard.route, self._fence)
+            self._copies[index] = self._placement.carry(
+                array, reshard.route, self._fence
+            )
         return self._copies[index]
 
     def _held(self, values: Sequence[int]) -> list[int]:

@@ -3,6 +3,7 @@
 import collections
 import functools
 import math
+from typing import Any
 
 import jax
 import numpy as np
@@ -94,7 +95,8 @@ def _keys(rule: Rule, params: Params) -> None:
 @rule_for("random_bits", "other")
 def _random_bits(rule: Rule, params: Params) -> None:
     """Only this generator lets a device make just its own part of the bits."""
-    if jax.config.jax_threefry_partitionable and "fry" in str(params["dtypes"][0]):
+    config: Any = jax.config
+    if config.jax_threefry_partitionable and "fry" in str(params["dtypes"][0]):
         for dimension, size in enumerate(rule.results[0]):
             rule.factor(size, [], [(0, dimension)])
 
@@ -190,7 +192,9 @@ def _reduce(rule: Rule, params: Params) -> None:
 @rule_for("cumsum cumprod cummax cummin cumlogsumexp sort top_k", "other", local=True)
 @rule_for("approx_top_k", "other")
 def _along_one_axis(rule: Rule, params: Params) -> None:
-    keys = [key for key in ("axis", "dimension", "reduction_dimension") if key in params]
+    keys = [
+        key for key in ("axis", "dimension", "reduction_dimension") if key in params
+    ]
     axis = params[keys[0]] if keys else -1
     rule.along([axis % len(rule.results[0])])
 

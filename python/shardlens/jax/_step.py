@@ -39,14 +39,14 @@ class ShardedStep:
         self._traced = traced
         self._compiler_options = dict(compiler_options or {}) or None
         self._placement = Placement(plan, mesh)
-        self._structure = jax.tree.structure(traced.args)
+        self._structure: Any = jax.tree.structure(traced.args)
         self._shardings = [
             NamedSharding(mesh, fixed.spec)
             if fixed and fixed.spec.UNCONSTRAINED not in tuple(fixed.spec)
             else self._placement.sharding(layout)
             for fixed, layout in zip(traced.fixed, self._placement.inputs, strict=True)
         ]
-        self.in_shardings = self._structure.unflatten(self._shardings)
+        self.in_shardings = jax.tree.unflatten(self._structure, self._shardings)
 
     @functools.cached_property
     def out_shardings(self) -> Any:
@@ -66,7 +66,7 @@ class ShardedStep:
             else homes[program.operations[tie]["operands"][1]]
             for value, tie in program.results
         ]
-        return jax.tree.structure(self._traced.results).unflatten(leaves)
+        return jax.tree.unflatten(jax.tree.structure(self._traced.results), leaves)
 
     def __call__(self, *args: Any) -> Any:
         """Places the arguments that are not yet sharded as planned, and runs."""
@@ -78,10 +78,8 @@ class ShardedStep:
         ]
         if astray:
             self._check_shapes(args)
-            shardings = [self._shardings[index] for index in astray]
-            placed = jax.device_put([leaves[index] for index in astray], shardings)
-            for index, leaf in zip(astray, placed, strict=True):
-                leaves[index] = leaf
+            for index in astray:
+                leaves[index] = _place(leaves[index], self._shardings[index])
         with jax.sharding.use_abstract_mesh(self.mesh.abstract_mesh):
             return jitted(*self._structure.unflatten(leaves))
 
@@ -114,7 +112,7 @@ class ShardedStep:
             self._check_shapes(args)
             replay = Replay(traced.program, self._placement, Fence(fenced))
             results = replay.run_main(jax.tree.leaves(args))
-            return jax.tree.structure(traced.results).unflatten(results)
+            return jax.tree.unflatten(jax.tree.structure(traced.results), results)
 
         sharded.__name__ = traced.program.name
         return jax.jit(
@@ -127,7 +125,7 @@ class ShardedStep:
 
     def _flatten(self, args: tuple[Any, ...]) -> list[Any]:
         leaves, structure = jax.tree.flatten(args)
-        if structure != self._structure:
+        if self._structure != structure:
             raise TypeError(
                 f"the step was planned for arguments like {self._structure}, "
                 f"not {structure}"
@@ -150,3 +148,9 @@ def _lies_as(leaf: Any, sharding: NamedSharding) -> bool:
     if isinstance(leaf, jax.core.Tracer):
         return True
     return isinstance(leaf, jax.Array) and leaf.sharding == sharding
+
+
+def _place(leaf: Any, sharding: NamedSharding) -> Any:
+    """An array on one device is copied, so that a donation leaves it whole."""
+    spread = isinstance(leaf, jax.Array) and len(leaf.sharding.device_set) > 1
+    return jax.device_put(leaf, sharding, may_alias=None if spread else False)

@@ -26,7 +26,8 @@ class PlanCommand : public Command {
                      graph_)
                    .Required(),
                Input("--cluster FILE",
-                     "A cluster file, or a preset such as h100-sxm:4.", cluster_)
+                     "A cluster file, or a preset such as h100-sxm:4.",
+                     cluster_)
                    .Required(),
                Argument{.label = "--mesh AxB",
                         .help = "The mesh: 4x8, or data=4,model=8. Its last "
@@ -72,11 +73,10 @@ class PlanCommand : public Command {
   void ReportNoFit(const std::string& explanation, Session& session) const {
     session.Save(
         json_,
-        absl::StrCat(R"({"format": "shardlens-plan", "version": )",
-                     kPlanFormatVersion,
-                     R"(, "fits": false, "step_ns": null, "peak_bytes": null, )",
-                     R"("explanation": )", io::EncodeJsonString(explanation),
-                     "}\n"));
+        absl::StrCat(
+            R"({"format": "shardlens-plan", "version": )", kPlanFormatVersion,
+            R"(, "fits": false, "step_ns": null, "peak_bytes": null, )",
+            R"("explanation": )", io::EncodeJsonString(explanation), "}\n"));
   }
 
   std::string graph_, cluster_, json_, report_, problem_;
