@@ -24,9 +24,10 @@ void Sweep(benchmark::State& state, const Graph* graph, const Kernels* kernels,
   Budget budget;
   PackedGraph packed{Domains(*graph), Duals(*graph), budget};
   for ([[maybe_unused]] auto iteration : state) {
-    benchmark::DoNotOptimize(kernels->sweep(packed.network, temperature, true));
     benchmark::DoNotOptimize(
-        kernels->sweep(packed.network, temperature, false));
+        kernels->sweep(packed.network, {true, temperature}));
+    benchmark::DoNotOptimize(
+        kernels->sweep(packed.network, {false, temperature}));
   }
   state.SetItemsProcessed(state.iterations() * 2 * graph->total_cells());
 }

@@ -10,6 +10,7 @@
 #include "absl/strings/str_format.h"
 #include "shardlens/export.h"
 #include "shardlens/solve.h"
+#include "support/cbc.h"
 #include "support/random_problem.h"
 #include "support/shared_files.h"
 
@@ -20,27 +21,8 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
 
-// None if CBC finds the export infeasible.
-std::optional<Total> OptimumOfCbc(const Example& example) {
-  const TempDir dir;
-  EXPECT_TRUE(WriteMps(example.problem, example.rules, dir.Path("p.mps")).ok());
-  const std::string command = absl::StrFormat(
-      "cd '%s' && cbc p.mps solve solution answer >log 2>&1", dir.Path("."));
-  EXPECT_EQ(std::system(command.c_str()), 0);
-  EXPECT_THAT(FileContents(dir.Path("log")), HasSubstr("read with 0 errors"));
-  const std::string answer = FileContents(dir.Path("answer"));
-  const std::string optimal = "Optimal - objective value";
-  if (answer.starts_with(optimal)) {
-    return std::llround(std::stod(answer.substr(optimal.size())));
-  }
-  EXPECT_THAT(answer, HasSubstr("nfeasible"));
-  return std::nullopt;
-}
-
 TEST(WriteMpsTest, CbcFindsTheSameOptimum) {
-  if (std::system("command -v cbc >/dev/null") != 0) {
-    GTEST_SKIP() << "needs the program cbc (Debian: coinor-cbc)";
-  }
+  if (!HasCbc()) GTEST_SKIP() << kNoCbc;
   constexpr int kCases = 60;
   int feasible = 0;
   for (int seed = 0; seed < kCases; ++seed) {
@@ -65,9 +47,7 @@ TEST(WriteMpsTest, CbcFindsTheSameOptimum) {
 }
 
 TEST(WriteMpsTest, MemoryInBytesIsScaledForTheSolversTolerances) {
-  if (std::system("command -v cbc >/dev/null") != 0) {
-    GTEST_SKIP() << "needs the program cbc (Debian: coinor-cbc)";
-  }
+  if (!HasCbc()) GTEST_SKIP() << kNoCbc;
   constexpr int64_t kGibibyte = int64_t{1} << 30;
   ProblemBuilder builder;
   builder.SetUsageLimit(50 * kGibibyte);

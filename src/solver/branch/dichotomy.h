@@ -1,26 +1,42 @@
-// Dichotomic branching: chooses how to cut a node's labels in two.
+// Dichotomic branching: the ways to cut a node's labels in two.
 
 #ifndef SHARDLENS_SOLVER_BRANCH_DICHOTOMY_H_
 #define SHARDLENS_SOLVER_BRANCH_DICHOTOMY_H_
 
+#include <utility>
 #include <vector>
 
-#include "solver/graph/budget.h"
+#include "solver/graph/domains.h"
 #include "solver/relax/packed_graph.h"
 
 namespace shardlens::solver {
 
-// Cuts a node's labels in two.
 struct Dichotomy {
+  enum Kind {
+    // Parts a node's small labels from its large ones: the relaxation fills
+    // memory with fractions of large tensors.
+    kMemory,
+    // Sets apart the likeliest label of a well-connected node, with its mirror
+    // images: those would only double the tree.
+    kLikeliest,
+  };
+  // The same for like cuts in different subproblems.
+  using Key = std::pair<NodeId, Kind>;
+
+  Key key() const { return {node, kind}; }
+  // Whether both sides still have a label.
+  bool Cuts(const Domains& domains) const;
+  // Drops the labels of the other side.
+  void Keep(bool side_is_inside, Domains& domains) const;
+
   NodeId node;
+  Kind kind;
   // In order.
   std::vector<Label> inside;
 };
 
-// The most promising cuts, from the layout's marginals; at least one if it has
-// a site. Most part a node's small labels from its large ones: the relaxation
-// fills memory with fractions of large tensors, and such a cut keeps mirror
-// images together. The last sets apart one label of a well-connected node.
+// Cuts that may raise the bound, from the packed graph's marginals, the most
+// promising first; at least one if it has a site.
 std::vector<Dichotomy> ProposeDichotomies(const PackedGraph& packed,
                                           Budget& budget);
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "solver/dive/fractionality.h"
+#include "solver/dive/likely_labels.h"
 #include "solver/dive/rounding.h"
 #include "solver/relax/relaxation.h"
 
@@ -16,13 +17,15 @@ namespace {
 
 // A stage relaxes in spells of this many rounds, until the last rounds of one
 // gain less than this share of the tolerance.
-constexpr int kSpellRounds = 6;
-constexpr int kMaxSpells = 4;
+constexpr int kStageRounds = 5;
+constexpr int kMostStageSpells = 4;
 constexpr double kSettled = 0.05;
-// A marginal below this counts as none.
-constexpr double kNegligible = 0.02;
+
 // Beyond this, a more even split does not make a node more urgent.
 constexpr double kFullyFractional = 0.3;
+// Cooling by this factor breaks near ties before the rest is rounded.
+constexpr double kFinalCooling = 4;
+constexpr int kFinalRounds = 8;
 constexpr double kBatchGrowth = 1.6;
 constexpr double kBatchShrinkage = 4;
 // After each retreat, so that a hard dive still ends.
@@ -37,8 +40,8 @@ struct Stage {
       : domains(std::move(narrowed)),
         duals(std::move(start)),
         relaxation(domains, duals, techniques, budget) {
-    for (int spell = 0; spell < kMaxSpells; ++spell) {
-      relaxation.Anneal(style.temperature, style.temperature, kSpellRounds);
+    for (int spell = 0; spell < kMostStageSpells; ++spell) {
+      relaxation.Anneal(style.temperature, style.temperature, kStageRounds);
       const double before = relaxation.value();
       relaxation.Anneal(style.temperature, style.temperature, 2);
       if (relaxation.value() - before < kSettled * style.tolerance) break;
@@ -69,10 +72,14 @@ class Diver {
     const size_t sites = packed().nodes.size();
     // The polisher needs duals from a stage that still saw most of the graph.
     bool deciding_hubs = true;
+
     do {
       deciding_hubs &= batch_ < kHubBatch && 2 * packed().nodes.size() >= sites;
       if (deciding_hubs) duals = stage_->duals;
-    } while (stage_->relaxation.value() < cutoff && Advance());
+    } while (stage_->relaxation.value() < cutoff &&
+             batch_ < style_.last_batch && Advance());
+    stage_->relaxation.Anneal(style_.temperature,
+                              style_.temperature / kFinalCooling, kFinalRounds);
     return Rounding(stage_->domains, packed(), budget_).Finish(random_);
   }
 
@@ -85,7 +92,7 @@ class Diver {
     for (int s = 0; s < std::ssize(packed().nodes); ++s) {
       const Site& site = packed().network.sites[s];
       const Fractionality fractionality = FindFractionality(packed(), site);
-      if (fractionality.spread < kNegligible) continue;
+      if (fractionality.spread < kNegligibleMarginal) continue;
       const double score =
           style_.memory_weight * fractionality.charge_spread /
               style_.temperature +
@@ -98,29 +105,6 @@ class Diver {
                            &std::pair<double, int>::second);
     budget_.Spend(120 * std::ssize(packed().nodes));
     return sites;
-  }
-
-  // The domains less the unlikely labels that do not fit one vector. That makes
-  // sweeps about twice as quick, and polishing can bring any of them back.
-  Domains Trimmed() {
-    const Network& network = packed().network;
-    Domains domains = stage_->domains;
-    std::vector<int> lanes;
-    for (size_t s = 0; s < network.sites.size(); ++s) {
-      const Site& site = network.sites[s];
-      if (site.labels <= kLanes) continue;
-      lanes.resize(site.labels);
-      std::iota(lanes.begin(), lanes.end(), site.row);
-      std::ranges::sort(lanes, {}, [&](int lane) {
-        return std::pair(network.beliefs[lane], lane);
-      });
-      for (const int lane : std::span(lanes).subspan(kLanes)) {
-        if (network.marginals[lane] < kNegligible)
-          domains.Drop(packed().nodes[s], packed().labels[lane]);
-      }
-      budget_.Spend(25 * int64_t{site.labels});
-    }
-    return domains.EnforceArcConsistency(budget_) ? domains : stage_->domains;
   }
 
   // Null if propagation finds a contradiction.
@@ -155,8 +139,12 @@ class Diver {
     const std::vector<int> sites = RankSites();
     if (sites.empty()) return false;
     // Until the first node is fixed, both mirror images need their labels.
+    // Polishing can bring back any label that is dropped here.
     const Domains domains =
-        std::exchange(first_, false) ? stage_->domains : Trimmed();
+        std::exchange(first_, false)
+            ? stage_->domains
+            : LikelyLabels(stage_->domains, packed(), budget_)
+                  .value_or(stage_->domains);
     while (!budget_.stopped()) {
       batch_ = std::max(
           1.0, std::min(batch_, static_cast<double>(sites.size()) / 2));

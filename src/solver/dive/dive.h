@@ -26,6 +26,9 @@ struct DiveStyle {
   int draws = 0;
   // How much a node's memory counts against its degree, in choosing a batch.
   double memory_weight = 1;
+  // The rest is rounded once batches have grown to this size. By then the hubs
+  // are decided, and polishing does the remainder sooner and as well.
+  double last_batch = HUGE_VAL;
   // The dive gives up once its bound passes this cost.
   double cutoff = HUGE_VAL;
 };

@@ -9,21 +9,25 @@
 namespace shardlens::solver {
 namespace {
 
-// Temperatures, in units of `scale()`. Prices converge quickly when hot, and
-// marginals mean most when cool.
+// Temperatures, in units of one node's or edge's cost. Prices converge quickly
+// when hot, and marginals mean most when cool.
 constexpr double kWarmUpTemperature = 2;
 constexpr double kDivingTemperature = 0.12;
+// Warming up goes in stages, until one raises the scale by less than this
+// factor and leaves less than this expected overflow.
 constexpr int kMaxWarmUpStages = 16;
-constexpr int kWarmUpRounds = 10;
-constexpr int kCoolingRounds = 70;
+constexpr int kWarmUpRounds = 8;
+constexpr double kSteadyScale = 1.1;
+constexpr double kSmallOverflow = 0.2;
+constexpr int kCoolingRounds = 30;
 // Dives compare bounds, which must have stopped drifting.
-constexpr int kSettlingRounds = 30;
+constexpr int kSettlingRounds = 12;
 // Tightening cools by this factor at each call. After this many calls it
 // starts again from the top, more slowly.
-constexpr double kCooling = 0.6;
-constexpr int kCoolingSteps = 14;
-constexpr int kTighteningRounds = 50;
-constexpr int kSharpeningRounds = 4;
+constexpr double kCooling = 0.5;
+constexpr int kCoolingSteps = 11;
+constexpr int kTighteningRounds = 30;
+constexpr int kSharpeningRounds = 2;
 
 }  // namespace
 
@@ -32,54 +36,58 @@ RootRelaxation::RootRelaxation(const Graph& graph, const Techniques& techniques,
     : graph_(graph),
       techniques_(techniques),
       budget_(budget),
-      promising_(graph),
-      warm_(graph),
+      solution_{Domains(graph), Duals(graph)},
       bound_(graph.offset()) {}
 
-double RootRelaxation::scale() const {
-  return total_scale_ / (graph_.node_count() + graph_.edge_count());
-}
-
-double RootRelaxation::temperature() const {
-  return kDivingTemperature * scale();
+double RootRelaxation::TermScale() const {
+  return solution_.scale / (graph_.node_count() + graph_.edge_count());
 }
 
 // The scale depends on the prices, and how fast they move depends on the scale.
 Labeling RootRelaxation::WarmUp(base::Random& random) {
-  Relaxation relaxation(promising_, warm_, techniques_, budget_);
-  relaxation.Sharpen(3);
-  total_scale_ = std::max(1.0, relaxation.value());
+  Relaxation relaxation(solution_.promising, solution_.duals, techniques_,
+                        budget_);
+  relaxation.Sharpen(kSharpeningRounds);
+  solution_.scale = std::max(1.0, relaxation.value());
   for (int stage = 0; stage < kMaxWarmUpStages; ++stage) {
-    const double before = total_scale_;
-    const double temperature = kWarmUpTemperature * scale();
+    const double before = solution_.scale;
+    const double temperature = kWarmUpTemperature * TermScale();
     relaxation.Anneal(temperature, temperature, kWarmUpRounds);
     relaxation.Sharpen(1);
-    total_scale_ = std::max(total_scale_, relaxation.value());
-    if (stage > 0 && total_scale_ < 1.1 * before &&
-        relaxation.overflow() < 0.2) {
+    solution_.scale = std::max(before, relaxation.value());
+    if (stage > 0 && solution_.scale < kSteadyScale * before &&
+        relaxation.overflow() < kSmallOverflow) {
       break;
     }
   }
-  relaxation.Store(warm_);
-  return Rounding(promising_, relaxation.packed(), budget_).Finish(random);
+  relaxation.Store(solution_.duals);
+  solution_.temperature = kDivingTemperature * TermScale();
+
+  return Rounding(solution_.promising, relaxation.packed(), budget_)
+      .Finish(random);
 }
 
-void RootRelaxation::Cool() {
-  Relaxation relaxation(promising_, warm_, techniques_, budget_);
-  relaxation.Anneal(scale(), temperature(), kCoolingRounds);
-  relaxation.Anneal(temperature(), temperature(), kSettlingRounds);
-  relaxation.Store(warm_);
+Labeling RootRelaxation::Cool(base::Random& random) {
+  Relaxation relaxation(solution_.promising, solution_.duals, techniques_,
+                        budget_);
+  relaxation.Anneal(TermScale(), solution_.temperature, kCoolingRounds);
+  relaxation.Anneal(solution_.temperature, solution_.temperature,
+                    kSettlingRounds);
+  relaxation.Store(solution_.duals);
   RaiseBound(relaxation, std::nullopt);
+  return Rounding(solution_.promising, relaxation.packed(), budget_)
+      .Finish(random);
 }
 
-void RootRelaxation::Tighten(std::optional<Wide> cutoff) {
+void RootRelaxation::Tighten(Wide cutoff) {
   const int step = tightenings_ % kCoolingSteps;
   const int rounds = kTighteningRounds * (1 + tightenings_ / kCoolingSteps);
   ++tightenings_;
-  Duals& duals = step == 0 ? warm_ : step == 1 ? cold_.emplace(warm_) : *cold_;
-  const double to = temperature() * std::pow(kCooling, step);
-  Relaxation relaxation(promising_, duals, techniques_, budget_);
-  relaxation.Anneal(std::min(temperature(), to / kCooling), to, rounds);
+  if (step == 1) cold_ = solution_.duals;
+  Duals& duals = step == 0 ? solution_.duals : *cold_;
+  const double to = solution_.temperature * std::pow(kCooling, step);
+  Relaxation relaxation(solution_.promising, duals, techniques_, budget_);
+  relaxation.Anneal(std::min(solution_.temperature, to / kCooling), to, rounds);
   relaxation.Store(duals);
   RaiseBound(relaxation, cutoff);
 }
@@ -90,11 +98,11 @@ void RootRelaxation::RaiseBound(Relaxation& relaxation,
   if (budget_.stopped()) return;
   Duals sharp(graph_);
   relaxation.Store(sharp);
-  const Certificate certificate = Certify(promising_, sharp, budget_);
+  const Certificate certificate = Certify(solution_.promising, sharp, budget_);
   bound_ = std::max(bound_, certificate.bound);
   if (!cutoff) return;
-  FixByReducedCost(certificate, *cutoff, promising_);
-  exhausted_ = !promising_.Propagate(budget_);
+  FixByReducedCost(certificate, *cutoff, solution_.promising);
+  exhausted_ = !solution_.promising.Propagate(budget_);
 }
 
 }  // namespace shardlens::solver

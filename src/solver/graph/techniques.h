@@ -27,6 +27,11 @@ inline constexpr auto kTechniqueNames = std::to_array<std::string_view>({
     "branch",
     "vectors",
     "twins",
+    "order",
+    "overshoot",
+    "tie",
+    "regions",
+    "enumerate",
 });
 
 // One of `kTechniqueNames`. A misspelt one does not compile.

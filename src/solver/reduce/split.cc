@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/disjoint_sets.h"
+#include "solver/reduce/order.h"
 
 namespace shardlens::solver {
 namespace {
@@ -37,13 +38,17 @@ base::DisjointSets FindComponents(const Graph& graph, bool separate) {
 
 }  // namespace
 
-std::vector<Part> Split(const Graph& graph, bool separate, Budget& budget) {
+std::vector<Part> Split(const Graph& graph, const Techniques& techniques,
+                        Budget& budget) {
   const int nodes = graph.node_count();
-  base::DisjointSets sets = FindComponents(graph, separate);
+  base::DisjointSets sets = FindComponents(graph, techniques.Has("split"));
+  std::vector<NodeId> order(nodes);
+  std::iota(order.begin(), order.end(), NodeId{0});
+  if (techniques.Has("order")) order = SweepOrder(graph);
   std::vector<int> part_of_set(nodes + graph.time_count(), -1);
   std::vector<std::vector<NodeId>> members;
   std::vector<NodeId> new_node(nodes);
-  for (NodeId node{0}; node < nodes; ++node) {
+  for (const NodeId node : order) {
     int& part = part_of_set[sets.Find(node)];
     if (part < 0) {
       part = static_cast<int>(members.size());

@@ -7,6 +7,7 @@
 
 #include "solver/graph/budget.h"
 #include "solver/graph/graph.h"
+#include "solver/graph/techniques.h"
 
 namespace shardlens::solver {
 
@@ -19,10 +20,11 @@ struct Part {
   std::vector<NodeId> nodes;
 };
 
-// Every node lies in one part, and the parts' costs add up. With `separate`
-// unset there is at most one. A soft limit ties all time points together.
+// Every node lies in one part, and the parts' costs add up. With "split"
+// off there is at most one. A soft limit ties all time points together.
 // `graph` must be in normal form.
-std::vector<Part> Split(const Graph& graph, bool separate, Budget& budget);
+std::vector<Part> Split(const Graph& graph, const Techniques& techniques,
+                        Budget& budget);
 
 }  // namespace shardlens::solver
 

@@ -20,6 +20,12 @@ struct Duals {
   std::vector<double> prices;
 };
 
+// Carries prices over to a graph with other time points: each goes to the first
+// point that is not earlier, or else to the last.
+std::vector<double> MovePrices(const Graph& from,
+                               const std::vector<double>& prices,
+                               const Graph& to);
+
 }  // namespace shardlens::solver
 
 #endif  // SHARDLENS_SOLVER_RELAX_DUALS_H_

@@ -34,8 +34,8 @@ class KernelBody {
   }
 
  private:
-  SHARDLENS_TARGET static double Sweep(Network& network, float temperature,
-                                       bool forward) {
+  SHARDLENS_TARGET static double Sweep(Network& network, Pass pass) {
+    const bool forward = pass.forward;
     const size_t count = network.sites.size();
     double bound = 0;
     for (size_t i = 0; i < count; ++i) {
@@ -43,7 +43,7 @@ class KernelBody {
       const int best = UpdateBelief(network, site, bound);
       const int end = forward ? site.degree : site.earlier;
       for (int link = forward ? site.earlier : 0; link < end; ++link) {
-        bound -= Send(network, site, link, best, temperature);
+        bound -= Send(network, site, link, best, pass);
       }
     }
     return bound;
@@ -120,6 +120,9 @@ class KernelBody {
   static constexpr int32_t kBitsOfOne = 127 << 23;
   // Weights stop at e^-40, so that their products do not become subnormal.
   static constexpr float kLargestExponent = 40;
+
+  // In temperatures: further than this, the update is no longer near linear.
+  static constexpr float kMostOvershoot = 2;
 
   struct LaneSum {
     [[gnu::always_inline]] SHARDLENS_TARGET float Total() const {
@@ -223,7 +226,7 @@ class KernelBody {
 
   // Returns the constant that it added to the message.
   SHARDLENS_INLINE float Send(Network& network, const Site& site, int index,
-                              int best, float temperature) {
+                              int best, Pass pass) {
     const Link link = network.links[site.first_link + index];
     const float* belief = network.beliefs.data() + site.row;
     const float* reply =
@@ -240,18 +243,19 @@ class KernelBody {
     }
     int column = 0;
     for (; column + kWidth < link.labels; column += 2 * kWidth) {
-      SendColumns<2>(link, column, offer, rows, temperature, out);
+      SendColumns<2>(link, column, offer, rows, pass, out);
     }
     if (column < link.labels) {
-      SendColumns<1>(link, column, offer, rows, temperature, out);
+      SendColumns<1>(link, column, offer, rows, pass, out);
     }
     return anchor;
   }
 
   template <int kBlocks>
   SHARDLENS_INLINE void SendColumns(const Link& link, int column,
-                                    const float* offer, int rows,
-                                    float temperature, float* out) {
+                                    const float* offer, int rows, Pass pass,
+                                    float* out) {
+    const float temperature = pass.temperature;
     Vector least[kBlocks];
     for (Vector& block : least) block = Fill(kHuge);
     const float* row = link.table + column;
@@ -271,6 +275,10 @@ class KernelBody {
       }
       for (int b = 0; b < kBlocks; ++b) {
         least[b] -= Log(sum[b]) * (temperature * (1 / kExponentUnit));
+        const Vector step =
+            (least[b] - Read(out + column + b * kWidth)) * pass.overshoot;
+        const Vector most = Fill(kMostOvershoot * temperature);
+        least[b] -= Min(most, -Min(most, step));
       }
     }
     for (int64_t b = 0; b < kBlocks; ++b) {

@@ -70,12 +70,19 @@ struct Summand {
   int step;
 };
 
+struct Pass {
+  bool forward = true;
+  // The minimum is soft if this is positive.
+  float temperature = 0;
+  // How much further than their update soft messages move, as a share of it.
+  float overshoot = 0;
+};
+
 struct Kernels {
   std::string_view name;
-  // One pass of sequential tree-reweighted message passing, with a soft
-  // minimum if `temperature` is positive. Updates beliefs and messages,
-  // and returns the pass's bound on the network's least cost.
-  double (*sweep)(Network& network, float temperature, bool forward);
+  // One pass of sequential tree-reweighted message passing. Updates beliefs and
+  // messages. Without overshoot, returns a bound on the network's least cost.
+  double (*sweep)(Network& network, Pass pass);
   // Turns beliefs into marginals, at a positive temperature.
   void (*marginalize)(Network& network, float temperature);
   // Adds each load's expected usage to changes[begin] and takes it from

@@ -27,6 +27,7 @@ struct PackedGraph {
   std::span<const Label> LabelsOf(const Site& site) const {
     return std::span(labels).subspan(site.row, site.labels);
   }
+
   void StoreMessages(Duals& duals) const;
 
   Network network;

@@ -1,11 +1,17 @@
 #include "solver/relax/relaxation.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
 
 namespace shardlens::solver {
 namespace {
+
+// Each message moves this much further than its update asks: successive
+// over-relaxation, which takes a third of the rounds to the same bound
+// (as for Sinkhorn's algorithm; Thibault et al., 2017).
+constexpr float kOvershoot = 0.45F;
 
 double MostTotalPrice(const Graph& graph, const Techniques& techniques) {
   if (!techniques.Has("prices")) return 0;
@@ -25,6 +31,7 @@ Relaxation::Relaxation(const Domains& domains, const Duals& duals,
       budget_(budget),
       packed_(domains, duals, budget),
       pricer_(packed_, kernels_, MostTotalPrice(domains.graph(), techniques)),
+      overshoot_(techniques.Has("overshoot") ? kOvershoot : 0),
       prices_(duals.prices),
       price_sums_(prices_.size() + 1) {
   pricer_.Limit(prices_);
@@ -42,31 +49,38 @@ void Relaxation::Charge() {
                 std::ssize(prices_));
 }
 
-void Relaxation::Sweep(double temperature) {
-  for (const bool forward : {true, false}) {
-    value_ = packed_.fixed_cost - refund_ +
-             kernels_.sweep(packed_.network, static_cast<float>(temperature),
-                            forward);
-    budget_.Spend(temperature > 0 ? packed_.sweep_ticks
-                                  : packed_.sweep_ticks / 2);
-  }
+void Relaxation::Sweep(Pass pass) {
+  value_ = packed_.fixed_cost - refund_ + kernels_.sweep(packed_.network, pass);
+  budget_.Spend(packed_.sweep_ticks / (pass.temperature > 0 ? 1 : 2));
+}
+
+// A pass that overshoots gives no bound, so the last one does not.
+void Relaxation::Round(double temperature, bool last) {
+  const auto soft = static_cast<float>(temperature);
+  Sweep({.forward = true, .temperature = soft, .overshoot = overshoot_});
+  Sweep({.forward = false,
+         .temperature = soft,
+         .overshoot = last ? 0 : overshoot_});
+  kernels_.marginalize(packed_.network, soft);
+
+  budget_.Spend(200 + std::ssize(packed_.labels) / 2);
+  if (prices_.empty()) return;
+  pricer_.Step(temperature, prices_, budget_);
+  Charge();
 }
 
 void Relaxation::Anneal(double from, double to, int rounds) {
   for (int round = 1; round <= rounds && !budget_.stopped(); ++round) {
-    const double temperature =
-        from * std::pow(to / from, static_cast<double>(round) / rounds);
-    Sweep(temperature);
-    kernels_.marginalize(packed_.network, static_cast<float>(temperature));
-    budget_.Spend(200 + std::ssize(packed_.labels) / 2);
-    if (prices_.empty()) continue;
-    pricer_.Step(temperature, prices_, budget_);
-    Charge();
+    Round(from * std::pow(to / from, static_cast<double>(round) / rounds),
+          round == rounds);
   }
 }
 
 void Relaxation::Sharpen(int rounds) {
-  for (int round = 0; round < rounds && !budget_.stopped(); ++round) Sweep(0);
+  for (int round = 0; round < rounds && !budget_.stopped(); ++round) {
+    Sweep({.forward = true});
+    Sweep({.forward = false});
+  }
 }
 
 void Relaxation::Store(Duals& duals) const {

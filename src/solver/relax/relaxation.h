@@ -44,13 +44,17 @@ class Relaxation {
   double overflow() const { return pricer_.overflow(); }
 
  private:
-  void Sweep(double temperature);
+  void Sweep(Pass pass);
+  void Round(double temperature, bool last);
+
   void Charge();
 
   const Kernels& kernels_;
   Budget& budget_;
   PackedGraph packed_;
   Pricer pricer_;
+  float overshoot_;
+
   std::vector<double> prices_;
   std::vector<double> price_sums_;
   double refund_ = 0;

@@ -20,8 +20,7 @@ std::optional<Decomposition> Decompose(BanPolicy& bans, const Run& run,
   std::optional<Reduced> reduced =
       Reduce(std::move(translation->graph), techniques, budget, parallel);
   if (!reduced) return std::nullopt;
-  std::vector<Part> parts =
-      Split(reduced->graph, techniques.Has("split"), budget);
+  std::vector<Part> parts = Split(reduced->graph, techniques, budget);
   return Decomposition{std::move(*reduced), std::move(parts), bans.floor()};
 }
 

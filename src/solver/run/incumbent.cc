@@ -14,8 +14,8 @@ namespace {
 constexpr double kHistoryResolution = 0.01;
 
 // A part's first good plan takes about this many steps of its search: rough
-// plans, the root's relaxation, and a dive.
-constexpr int kPostsToPrepare = 4;
+// plans, the root's relaxation and its rounding, and a dive.
+constexpr int kPostsToPrepare = 5;
 
 }  // namespace
 

@@ -8,6 +8,9 @@
 namespace shardlens::solver {
 namespace {
 
+// For the branching trees of all parts together.
+constexpr int64_t kTreeBytes = int64_t{256} << 20;
+
 // The label of each node that uses least memory over all its time points.
 Labeling LeanLabels(const Graph& graph) {
   Labeling labels;
@@ -41,42 +44,58 @@ PartRecords::PartRecords(const Graph& whole, std::span<const Part> parts,
       bound_(whole.offset()) {
   for (const Part& part : parts) {
     Entry& entry = entries_.emplace_back();
-    entry.plan = Scored(part.graph, LeanLabels(part.graph), budget);
+    entry.tree = std::make_unique<OpenList>(
+        kTreeBytes * part.graph.total_labels() / whole.total_labels());
+    entry.news.plan = Scored(part.graph, LeanLabels(part.graph), budget);
     if (!hint.empty()) {
       for (const NodeId node : part.nodes) entry.hint.push_back(hint[node]);
       PartPlanPtr hinted = Scored(part.graph, entry.hint, budget);
-      if (hinted->score < entry.plan->score) entry.plan = std::move(hinted);
+      if (hinted->score < entry.news.plan->score)
+        entry.news.plan = std::move(hinted);
     }
     Count(entry, 1);
   }
 }
 
 void PartRecords::Count(const Entry& entry, int sign) {
-  if (entry.plan->score.valid()) {
-    cost_ += sign * entry.plan->score.cost;
+  if (entry.news.plan->score.valid()) {
+    cost_ += sign * entry.news.plan->score.cost;
   } else {
     invalid_count_ += sign;
   }
-  bound_ += sign * entry.bound;
+  bound_ += sign * entry.news.bound;
   if (!entry.closed) open_count_ += sign;
 }
 
 void PartRecords::Post(PartId part, Findings findings) {
   Entry& entry = entries_[part];
+  // First what may run out of memory, so that the sums stay whole.
+  if (findings.repaid) {
+    entry.tree->Repay(*findings.repaid, std::move(findings.leaves));
+  } else if (!findings.leaves.empty()) {
+    entry.tree->Push(findings.leaves.front());
+    entry.news.branching = true;
+  }
   Count(entry, -1);
-  if (findings.plan && findings.plan->score < entry.plan->score) {
+  if (findings.plan && findings.plan->score < entry.news.plan->score) {
     assert(!findings.plan->score.valid() ||
            graph(part).Cost(findings.plan->labels) ==
                findings.plan->score.cost);
-    entry.plan = std::move(findings.plan);
+    entry.news.plan = std::move(findings.plan);
   }
-  if (!findings.prices.empty()) entry.prices = std::move(findings.prices);
-  entry.bound = std::max(entry.bound, findings.bound);
+  if (findings.root) entry.news.root = std::move(findings.root);
+  entry.news.bound = std::max(entry.news.bound, findings.bound);
   entry.closed |= findings.closed;
-  const Score& score = entry.plan->score;
+  const Score& score = entry.news.plan->score;
+  if (score.valid()) entry.tree->Prune(score.cost);
+  if (entry.news.branching) {
+    entry.closed |= entry.tree->empty();
+    if (!entry.closed)
+      entry.news.bound = std::max(entry.news.bound, entry.tree->bound());
+  }
   if (score.valid()) {
-    entry.closed |= entry.bound >= score.cost;
-    if (entry.closed) entry.bound = score.cost;
+    entry.closed |= entry.news.bound >= score.cost;
+    if (entry.closed) entry.news.bound = score.cost;
   }
   infeasible_ |= entry.closed && !score.valid();
   Count(entry, 1);
@@ -100,8 +119,9 @@ Labeling PartRecords::WholePlan() const {
 std::vector<MemoryPrice> PartRecords::MemoryPrices() const {
   std::vector<MemoryPrice> prices;
   for (PartId part{0}; part < part_count(); ++part) {
-    for (size_t time = 0; time < entries_[part].prices.size(); ++time) {
-      if (const double price = entries_[part].prices[time]; price > 0) {
+    if (!news(part).root) continue;
+    for (int time = 0; time < graph(part).time_count(); ++time) {
+      if (const double price = news(part).root->duals.prices[time]; price > 0) {
         prices.push_back({graph(part).data().times[time], price});
       }
     }

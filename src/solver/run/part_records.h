@@ -1,4 +1,5 @@
-// The best plan and bound of each part, and their sums. Not thread-safe.
+// The best plan, the bound and the branching tree of each part, and their sums.
+// Not thread-safe.
 
 #ifndef SHARDLENS_SOLVER_RUN_PART_RECORDS_H_
 #define SHARDLENS_SOLVER_RUN_PART_RECORDS_H_
@@ -8,8 +9,9 @@
 #include <vector>
 
 #include "shardlens/solve.h"
+#include "solver/branch/open_list.h"
 #include "solver/reduce/split.h"
-#include "solver/run/part_search.h"
+#include "solver/run/findings.h"
 
 namespace shardlens::solver {
 
@@ -26,7 +28,12 @@ class PartRecords {
   int part_count() const { return static_cast<int>(parts_.size()); }
   int total_labels() const { return whole_.total_labels(); }
   const Graph& graph(PartId part) const { return parts_[part].graph; }
-  const PartPlanPtr& plan(PartId part) const { return entries_[part].plan; }
+  const PartPlanPtr& plan(PartId part) const {
+    return entries_[part].news.plan;
+  }
+  const PartNews& news(PartId part) const { return entries_[part].news; }
+  // To borrow from, which changes no record. Loans are repaid through `Post`.
+  OpenList& tree(PartId part) const { return *entries_[part].tree; }
   const Labeling& hint(PartId part) const { return entries_[part].hint; }
   // Whether the part's plan is optimal, or the part has no valid plan.
   bool IsClosed(PartId part) const { return entries_[part].closed; }
@@ -41,11 +48,10 @@ class PartRecords {
 
  private:
   struct Entry {
-    PartPlanPtr plan;
+    PartNews news;
+    std::unique_ptr<OpenList> tree;
     Labeling hint;
-    Wide bound = 0;
     bool closed = false;
-    std::vector<double> prices;
   };
 
   // Adds the entry to the sums, or with -1 takes it out.

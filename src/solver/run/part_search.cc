@@ -2,38 +2,77 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
-#include "solver/polish/region.h"
-#include "solver/relax/relaxation.h"
+#include "base/hash_map.h"
+#include "solver/branch/branch_and_bound.h"
+#include "solver/branch/enumerate.h"
+#include "solver/run/coarse_search.h"
 
 namespace shardlens::solver {
 namespace {
 
-// A rival is polished in passes. It gets another while, at its present pace,
-// it would catch up within this many.
-constexpr int kMaxRivalPasses = 16;
-constexpr double kPassesToCatchUp = 4;
-// A rival is close if it is behind by less than this share of the cost.
-constexpr double kCloseShare = 0.015;
-// A dive is given up when its bound passes this multiple of the best cost.
-constexpr double kDiveCutoff = 1.02;
-constexpr int kRediveRounds = 20;
+// Shares of the work, while nothing gains.
+constexpr double kDiveShare = 1.5;
+constexpr double kRediveShare = 1;
+constexpr double kRegionShare = 0.5;
+constexpr double kPolishShare = 0.7;
+constexpr double kTighteningShare = 0.5;
+// Branching gets most on a graph that it can close, and less the more the
+// undecided nodes pass this count.
+constexpr double kMostBranchingShare = 8;
+constexpr double kLeastBranchingShare = 2.5;
+constexpr double kClosableNodes = 1500;
+// A dive takes about this long for each node and edge. Where that comes to more
+// than is affordable, dives yield to bounded regions, in proportion.
+constexpr double kDiveTicksPerTerm = 50'000;
+constexpr double kAffordableDiveTicks = 1.5 * kTicksPerSecond;
+// Probing a large root takes seconds, so it waits for this many tightenings,
+// by when the first dives are done.
+constexpr int kTighteningsBeforeProbing = 3;
+// Once the tree's bound is ahead, tightening only drops labels.
+constexpr double kOvertakenTighteningShare = 0.1;
+// Ticks per node that the root's rounded plan is polished for while it is
+// close.
+constexpr int64_t kRoundingPatience = 20'000;
 // The first plans gain so much that they say nothing about what pays.
 constexpr double kMostCountedGain = 0.003;
-// Branching closes the gap only on graphs with few undecided nodes.
-constexpr int kMaxNodesForBranching = 1500;
-constexpr int64_t kBranchingTurn = 20 * kTicksPerMillisecond;
-constexpr double kBranchingShare = 12;
+// A little less than lies between two barriers of the workers.
+constexpr int64_t kBranchingTurn = 15 * kTicksPerMillisecond;
+// Most dives start from one of the best leaves, which are different hub
+// choices.
+constexpr double kLeafDiveChance = 0.7;
+constexpr size_t kMostLeavesToDiveFrom = 16;
 
-// Of the work, while nothing gains. Branching gets its share later.
-std::vector<double> Shares(bool proves, const Techniques& techniques) {
-  std::vector<double> shares(PartSearch::kActivityCount);
-  shares[PartSearch::kDive] = 1.5;
-  shares[PartSearch::kRedive] = techniques.Has("redive") ? 1 : 0;
-  shares[PartSearch::kPolish] = 0.7;
-  shares[PartSearch::kTighten] = proves ? 0.5 : 0.1;
-  return shares;
+// The cutoff while there is no plan: a bound above it proves that none exists.
+Wide Ceiling(const Graph& graph) {
+  const auto dearest = [](Wide so_far, Wide cost) {
+    return IsBanned(cost) ? so_far : std::max(so_far, cost);
+  };
+  Wide sum = graph.offset() + 1;
+  base::HashMap<const float*, Wide> known;
+  for (const NodeId node : graph.nodes()) {
+    sum += std::accumulate(graph.costs(node).begin(), graph.costs(node).end(),
+                           Wide{0}, dearest);
+    for (const Arc& arc : graph.arcs(node)) {
+      if (arc.other < node) continue;
+      const auto [entry, is_new] = known.try_emplace(arc.rows);
+      for (const Label own : graph.labels(node)) {
+        if (!is_new) break;
+        for (const Label other : graph.labels(arc.other)) {
+          entry->second = dearest(entry->second, arc.Cost(own, other));
+        }
+      }
+      sum += entry->second;
+    }
+    for (const Segment& segment : graph.segments(node)) {
+      sum += graph.overflow_cost().value_or(0) *
+             std::ranges::max(
+                 std::span(graph.usages(segment), graph.label_count(node)));
+    }
+  }
+  return sum;
 }
 
 }  // namespace
@@ -46,190 +85,220 @@ PartSearch::PartSearch(const Graph& graph, Assignment assignment,
       random_(random),
       budget_(budget),
       assignment_(std::move(assignment)),
-      pass_ticks_(3000 * int64_t{graph.node_count()} +
-                  500 * int64_t{graph.edge_count()}),
-      portfolio_(Shares(assignment_.proves, techniques)),
-      root_(graph, techniques, budget) {}
+      primal_(graph, techniques, random, budget) {}
 
-std::optional<Wide> PartSearch::Cutoff() const {
-  if (!best_->score().valid()) return std::nullopt;
-  return best_->score().cost;
+Wide PartSearch::Cutoff() {
+  const Score score = primal_.best().score();
+  if (score.valid()) return score.cost;
+  if (!ceiling_) ceiling_ = Ceiling(graph_);
+  return *ceiling_;
 }
 
-void PartSearch::Adopt(const PartPlan& plan) {
-  if (best_ && !(plan.score < best_->score())) return;
-  const std::unique_ptr<Polisher> old = std::move(best_);
-  Duals duals = root_.duals();
-  if (!plan.prices.empty()) duals.prices = plan.prices;
-  best_ = std::make_unique<Polisher>(graph_, plan.labels, std::move(duals),
-                                     techniques_, random_, budget_);
-  if (old) best_->Fuse(old->labels());
+void PartSearch::Adopt(const PartPlanPtr& plan) {
+  if (std::exchange(last_shared_, plan) == plan) return;
+  if (primal_.has_plan() && !(plan->score < primal_.best().score())) return;
+  primal_.Adopt(plan->labels, plan->prices, root_.get());
 }
 
-// Polishes a new plan while it may catch up with the best, then fuses the two.
-// The best has had far more polish, so a close rival gets `patience` ticks.
-void PartSearch::Compete(Labeling labels, Duals duals, int64_t patience) {
-  auto rival =
-      std::make_unique<Polisher>(graph_, std::move(labels), std::move(duals),
-                                 techniques_, random_, budget_);
-  const int64_t start = budget_.spent();
-  for (int pass = 0; pass < kMaxRivalPasses && !budget_.stopped(); ++pass) {
-    const Score before = rival->score();
-    rival->Run(pass_ticks_);
-    const Score after = rival->score();
-    if (!after.valid() && !best_->score().valid()) continue;
-    // A winner goes on as the best, where the other threads can see it.
-    if (after < best_->score()) break;
-    const double behind = ToDouble(after.cost - best_->score().cost);
-    const double pace = std::abs(ToDouble(before.cost - after.cost));
-    const bool close =
-        behind < kCloseShare * root_.total_scale() * (after.valid() ? 1 : 3) &&
-        budget_.spent() - start < patience;
-    if (!close && pace * kPassesToCatchUp <= behind) break;
+bool PartSearch::TryEnumerating() {
+  if (!assignment_.owns || std::exchange(enumerated_, true) ||
+      !techniques_.Has("enumerate")) {
+    return false;
   }
-  if (rival->score() < best_->score()) std::swap(rival, best_);
-  best_->Fuse(rival->labels());
+  Enumeration enumeration = Enumerate(graph_, budget_);
+  findings_.closed = enumeration.complete;
+  if (enumeration.best) {
+    const Score score = State(graph_, *enumeration.best, budget_).score();
+    findings_.plan = std::make_shared<PartPlan>(
+        PartPlan{std::move(*enumeration.best), score});
+  }
+  return findings_.closed || findings_.plan;
 }
 
-// No one style suits every graph, and different styles find different layouts.
-DiveStyle PartSearch::DrawStyle() {
-  const std::optional<Wide> cutoff = Cutoff();
-  return {.temperature = root_.temperature(),
-          .tolerance = root_.total_scale() * random_.LogUniform(0.005, 0.03),
-          .draws = random_.Below(5),
-          .memory_weight = random_.LogUniform(0.03, 3),
-          .cutoff = cutoff ? ToDouble(*cutoff) * kDiveCutoff : HUGE_VAL};
+bool PartSearch::TryTying() {
+  if (!std::exchange(assignment_.ties, false) || !techniques_.Has("tie"))
+    return false;
+  std::optional<CoarsePlan> tied =
+      SearchTied(graph_, techniques_, random_, budget_);
+  if (!tied) return false;
+  Adopt(news_.plan);
+  Duals duals(graph_);
+  duals.prices = std::move(tied->prices);
+  primal_.Compete(std::move(tied->labels), std::move(duals));
+  return true;
 }
 
-void PartSearch::FreshDive() {
-  Duals duals = root_.duals();
-  const DiveStyle style = DrawStyle();
-  const int64_t start = budget_.spent();
-  Labeling labels =
-      Dive(root_.promising(), style, techniques_, duals, random_, budget_);
-  Compete(std::move(labels), std::move(duals), (budget_.spent() - start) / 2);
+// In three steps, so that the rough plan and the root are reported early.
+bool PartSearch::TrySolvingRoot() {
+  if (!assignment_.owns || (root_ && !rounded_)) return false;
+  if (rounded_) {
+    Adopt(news_.plan);
+    primal_.Compete(*std::exchange(rounded_, std::nullopt), root_->duals,
+                    kRoundingPatience * graph_.node_count());
+    return true;
+  }
+  if (relaxation_) {
+    rounded_ = relaxation_->Cool(random_);
+    findings_.root = root_ =
+        std::make_shared<RootSolution>(relaxation_->solution());
+    return true;
+  }
+  Labeling rough =
+      relaxation_.emplace(graph_, techniques_, budget_).WarmUp(random_);
+  const RootSolution& warm = relaxation_->solution();
+  if (!primal_.has_plan())
+    primal_.Adopt(news_.plan->labels, news_.plan->prices, &warm);
+  if (!assignment_.hint.empty())
+    primal_.Compete(std::move(assignment_.hint), warm.duals);
+  primal_.Compete(std::move(rough), warm.duals);
+  return true;
 }
 
-// Dives again in one region of the best plan, at times with its seed forced
-// off its label. Unlike restructuring, this can change all its hubs at once.
-void PartSearch::Redive() {
-  const int count = graph_.node_count();
-  const NodeId seed = PickHub(graph_, random_);
-  const int size = 2 + static_cast<int>(count * random_.LogUniform(0.05, 0.9));
-  std::vector<bool> is_free(count);
-  for (const NodeId node : GrowRegion(graph_, seed, size, random_, budget_))
-    is_free[node] = true;
-  Domains domains(graph_);
-  for (NodeId node{0}; node < count; ++node) {
-    if (!is_free[node]) domains.Fix(node, best_->labels()[node]);
-  }
-  if (random_.Chance(0.3)) domains.Drop(seed, best_->labels()[seed]);
-  budget_.Spend(3 * int64_t{graph_.total_labels()});
-  if (!domains.Propagate(budget_)) return;
-
-  Duals duals = root_.duals();
-  duals.prices = best_->prices();
-  const DiveStyle style = DrawStyle();
-  const int64_t start = budget_.spent();
-  {
-    Relaxation relaxation(domains, duals, techniques_, budget_);
-    relaxation.Anneal(3 * style.temperature, style.temperature, kRediveRounds);
-    relaxation.Store(duals);
-  }
-  Labeling labels = Dive(domains, style, techniques_, duals, random_, budget_);
-  // A small region's relaxation knows little about prices elsewhere.
-  if (size < count / 2) duals.prices = best_->prices();
-  Compete(std::move(labels), std::move(duals), (budget_.spent() - start) / 2);
+// From 0 to 1: how likely branching is to close the gap.
+double PartSearch::Closability() const {
+  double undecided = 1;
+  for (const NodeId node : graph_.nodes())
+    undecided += root_->promising.size(node) > 1;
+  return std::pow(std::min(1.0, kClosableNodes / undecided), 2);
 }
 
-void PartSearch::Branch() {
-  if (!tree_) {
-    tree_ = std::make_unique<BranchAndBound>(root_, assignment_.tree_bytes,
-                                             techniques_, random_, budget_);
+void PartSearch::ShareOutWork() {
+  const double dive_ticks =
+      kDiveTicksPerTerm * (graph_.node_count() + graph_.edge_count());
+  const double excess = std::max(1.0, dive_ticks / kAffordableDiveTicks);
+  if (!portfolio_) {
+    std::vector<double> shares(kActivityCount);
+    shares[kDive] = kDiveShare / excess;
+    shares[kRedive] = techniques_.Has("redive") ? kRediveShare / excess : 0;
+    shares[kRegion] =
+        techniques_.Has("regions") && graph_.node_count() > kLargestRegion
+            ? kRegionShare * excess
+            : 0;
+    shares[kPolish] = kPolishShare;
+    shares[kTighten] = assignment_.owns ? kTighteningShare : 0;
+    portfolio_.emplace(shares);
   }
-  const int64_t end = budget_.spent() + kBranchingTurn;
-  while (!tree_->finished() && budget_.spent() < end && !budget_.stopped()) {
-    tree_->Step(Cutoff());
-  }
-  std::optional<Labeling> labels = tree_->TakeFound();
-  if (!labels && !tree_->finished() && random_.Chance(0.3)) {
-    labels = tree_->DiveBelow(DrawStyle());
-  }
-  if (!labels) return;
-  Duals duals = root_.duals();
-  duals.prices = best_->prices();
-  Compete(std::move(*labels), std::move(duals), 0);
+  if (!news_.branching) return;
+  portfolio_->SetShare(kBranch, std::lerp(kLeastBranchingShare,
+                                          kMostBranchingShare, Closability()) /
+                                    excess);
+  if (!assignment_.owns) return;
+  portfolio_->SetShare(kTighten, news_.bound > relaxation_->bound()
+                                     ? kOvertakenTighteningShare
+                                     : kTighteningShare);
 }
 
-void PartSearch::ShareOutProving() {
-  if (!assignment_.proves || !techniques_.Has("branch")) return;
-  int undecided = 0;
-  for (const NodeId node : graph_.nodes()) {
-    if (root_.promising().size(node) > 1) ++undecided;
+void PartSearch::DiveAfresh() {
+  std::vector<SubproblemPtr> leaves;
+  if (news_.branching && random_.Chance(kLeafDiveChance)) {
+    assignment_.visit_tree(
+        [&](OpenList& tree) { leaves = tree.Best(kMostLeavesToDiveFrom); });
   }
-  if (undecided <= kMaxNodesForBranching)
-    portfolio_.SetShare(kBranch, kBranchingShare);
+  if (leaves.empty())
+    return primal_.DiveFrom(*root_, root_->promising, root_->duals);
+  const double most_rank = static_cast<double>(leaves.size()) + 0.5;
+  const Subproblem& leaf =
+      *leaves[static_cast<int>(random_.LogUniform(1, most_rank)) - 1];
+  primal_.DiveFrom(*root_, leaf.domains, leaf.duals,
+                   leaf.reduced ? &leaf.reduced->postsolve : nullptr);
+}
+
+void PartSearch::ReplanRegion() {
+  if (!primal_.best().score().valid()) return primal_.Polish();
+  const std::optional<CoarsePlan> plan = SearchRegion(
+      graph_, primal_.best().labels(), techniques_, random_, budget_);
+  if (plan) primal_.Absorb(plan->labels);
+}
+
+void PartSearch::Tighten() {
+  relaxation_->Tighten(Cutoff());
+  if (relaxation_->exhausted()) return;
+  findings_.root = root_ =
+      std::make_shared<RootSolution>(relaxation_->solution());
+  if (++tightenings_ < kTighteningsBeforeProbing * (1 - Closability()) ||
+      !techniques_.Has("branch") || std::exchange(planted_, true))
+    return;
+  findings_.leaves = {std::make_shared<Subproblem>(Subproblem{
+      nullptr, root_->promising, root_->duals, relaxation_->bound()})};
+}
+
+Wide PartSearch::Branch() {
+  SubproblemPtr leaf;
+  assignment_.visit_tree([&](OpenList& tree) { leaf = tree.Borrow(); });
+  // The leaves are all with other threads, which will soon have made more.
+  if (!leaf) {
+    primal_.Polish();
+    return 0;
+  }
+  BranchAndBound search(Cutoff(), root_->temperature, techniques_, random_,
+                        budget_);
+  findings_.repaid = leaf->bound;
+  findings_.leaves = search.Explore(std::move(leaf), kBranchingTurn);
+  if (search.found()) {
+    Duals duals = root_->duals;
+    duals.prices = primal_.best().prices();
+    primal_.Compete(*search.found(), std::move(duals));
+  }
+  return (findings_.leaves.empty() ? Cutoff()
+                                   : findings_.leaves.front()->bound) -
+         *findings_.repaid;
 }
 
 void PartSearch::RunNextActivity() {
-  const int activity = portfolio_.Next();
-  const Wide gap = best_->score().cost - root_.bound();
+  ShareOutWork();
+  const auto gap = [&] {
+    return primal_.best().score().cost -
+           std::max(news_.bound, relaxation_ ? relaxation_->bound() : 0);
+  };
+  const int activity = portfolio_->Next();
+  Wide gap_before = gap();
   const int64_t start = budget_.spent();
   switch (activity) {
     case kDive:
-      FreshDive();
+      DiveAfresh();
       break;
     case kRedive:
-      Redive();
+      primal_.Redive(*root_);
+      break;
+    case kRegion:
+      ReplanRegion();
       break;
     case kPolish:
-      best_->Run(2 * pass_ticks_);
+      primal_.Polish();
       break;
     case kTighten:
-      root_.Tighten(Cutoff());
-      ShareOutProving();
+      Tighten();
       break;
     default:
-      Branch();
+      gap_before += Branch();
       break;
   }
-  const double gain =
-      std::clamp(ToDouble(gap - (best_->score().cost - root_.bound())), 0.0,
-                 kMostCountedGain * root_.total_scale());
-  portfolio_.Record(activity, budget_.spent() - start, gain);
+  const double gain = std::clamp(ToDouble(gap_before - gap()), 0.0,
+                                 kMostCountedGain * root_->scale);
+  portfolio_->Record(activity, budget_.spent() - start, gain);
 }
 
-Findings PartSearch::Step(const PartPlanPtr& shared) {
-  std::optional<Labeling> rough;
-  if (steps_ == 0) rough = root_.WarmUp(random_);
-  if (std::exchange(last_shared_, shared) != shared) Adopt(*shared);
-  if (rough) {
-    if (!assignment_.hint.empty()) {
-      Compete(std::move(assignment_.hint), root_.duals(), 0);
-    }
-    Compete(std::move(*rough), root_.duals(), 0);
-  } else if (steps_ == 1) {
-    root_.Cool();
-  } else {
+std::optional<Findings> PartSearch::Step(const PartNews& news) {
+  findings_ = {};
+  news_ = news;
+  if (!assignment_.owns) root_ = news.root;
+  if (!TryEnumerating() && !TryTying() && !TrySolvingRoot()) {
+    if (!root_) return std::nullopt;
+    Adopt(news.plan);
     RunNextActivity();
   }
-  ++steps_;
-  budget_.Spend(1000 + graph_.time_count());
+  budget_.Spend(1000 + graph_.node_count());
 
-  Findings findings = {
-      .plan = nullptr,
-      .bound = root_.bound(),
-      .closed = root_.exhausted() || (tree_ && tree_->finished())};
-  if (tree_ && !findings.closed)
-    findings.bound = std::max(findings.bound, tree_->bound());
-  if (const std::optional<Wide> cutoff = Cutoff())
-    findings.closed |= findings.bound >= *cutoff;
-  if (best_->score() < shared->score) {
-    findings.plan = std::make_shared<PartPlan>(
-        PartPlan{best_->labels(), best_->score(), best_->prices()});
+  if (relaxation_) {
+    findings_.bound = relaxation_->bound();
+    findings_.closed = relaxation_->exhausted() || findings_.bound >= Cutoff();
   }
-  if (assignment_.proves) findings.prices = root_.duals().prices;
-  return findings;
+  if (primal_.has_plan() && primal_.best().score() < news.plan->score) {
+    const Polisher& best = primal_.best();
+    findings_.plan = std::make_shared<PartPlan>(
+        PartPlan{best.labels(), best.score(), best.prices()});
+  }
+  return std::move(findings_);
 }
 
 }  // namespace shardlens::solver

@@ -1,31 +1,34 @@
 #include "solver/run/worker_pool.h"
 
 #include <algorithm>
-#include <atomic>
-#include <condition_variable>
+#include <exception>
 #include <latch>
 #include <memory>
-#include <mutex>
 #include <new>
-#include <numeric>
+#include <optional>
 #include <queue>
-#include <system_error>
 #include <thread>
-#include <tuple>
 #include <utility>
 #include <vector>
+
+#include "absl/cleanup/cleanup.h"
+#include "solver/run/part_search.h"
+#include "solver/run/rendezvous.h"
 
 namespace shardlens::solver {
 namespace {
 
-// Long enough that waiting for the slowest worker costs little.
+// Long enough that waiting for the slowest worker costs little; but even a
+// short run has this many barriers.
 constexpr int64_t kBarrierInterval = 20 * kTicksPerMillisecond;
+constexpr int kFewestBarriers = 16;
 constexpr int64_t kShortestTurn = kTicksPerMillisecond;
-// For branching, over all parts.
-constexpr int64_t kTreeBytes = int64_t{128} << 20;
-// Only a part's owner proves it, so others help when their own need them less.
+// A part's owner must start it, so others help when their own need them less.
 constexpr double kOwnersHeadStart = 1e5;
 constexpr double kOwnersWeight = 8;
+// About what the root and one dive take. A work limit is not shared among more
+// threads than can each get that far.
+constexpr int64_t kLeastTicksPerLabel = 20'000;
 
 class WorkerPool {
  public:
@@ -34,175 +37,143 @@ class WorkerPool {
       : options_(options),
         incumbent_(incumbent),
         records_(incumbent.parts()),
-        terminator_(terminator),
-        ticks_(options.threads),
-        unposted_(options.threads) {
-    if (const std::optional<int64_t> limit = terminator.tick_limit()) {
-      interval_ = std::clamp<int64_t>(
-          (*limit - options.ticks_before) / options.threads / 16, 1,
-          kBarrierInterval);
-    }
-  }
+        terminator_(terminator) {}
 
   int64_t Run() {
-    PostAll();
-    if (ended_) return 0;
+    if (Review(0)) return 0;
+    int wanted = options_.threads;
+    int64_t interval = 0;
+    if (const std::optional<int64_t> limit = terminator_.tick_limit()) {
+      const int64_t left = *limit - options_.ticks_before;
+      wanted = static_cast<int>(std::clamp<int64_t>(
+          left / (kLeastTicksPerLabel * records_.total_labels()), 1, wanted));
+      interval = std::clamp<int64_t>(left / wanted / kFewestBarriers, 1,
+                                     kBarrierInterval);
+    }
     {
+      std::latch started(1);
       std::vector<std::jthread> threads;
-      threads.reserve(options_.threads);
-      for (int worker = 1; worker < options_.threads; ++worker) {
-        try {
-          threads.emplace_back([this, worker] {
-            started_.wait();
-            Work(worker);
+      try {
+        for (; threads_ < wanted; ++threads_) {
+          threads.emplace_back([this, &started, worker = threads_] {
+            started.wait();
+            if (rendezvous_) Work(worker);
           });
-        } catch (const std::exception&) {
-          break;  // The parts are shared out among those that did start.
         }
+      } catch (const std::exception&) {
+        // The parts are shared out among the threads that did start.
       }
-      threads_ = 1 + static_cast<int>(threads.size());
-      started_.count_down();
+      {
+        const absl::Cleanup start = [&] { started.count_down(); };
+        rendezvous_.emplace(threads_, interval,
+                            [this](int64_t ticks) { return Review(ticks); });
+      }
       Work(0);
     }
-    PostAll();
-    return Ticks() - options_.ticks_before;
+    return rendezvous_->Finish();
   }
 
  private:
-  bool replays() const { return interval_ > 0; }
+  enum class Turn { kWorked, kIdle, kClosed };
 
-  int64_t Ticks() const {
-    return std::accumulate(ticks_.begin(), ticks_.end(), options_.ticks_before);
-  }
-
-  void PostAll() {
-    for (auto& findings : unposted_) {
-      for (auto& [part, found] : findings)
-        incumbent_.Post(part, std::move(found));
-      findings.clear();
-    }
+  // Returns whether to end the search.
+  bool Review(int64_t ticks) {
     incumbent_.Publish();
-    if (terminator_.stopped() || records_.finished() ||
-        (options_.may_lift_bans && !records_.cost() &&
-         terminator_.ShouldLiftBans(Ticks()))) {
-      ended_ = true;
-    }
-  }
-
-  void Post(int worker, PartId part, Findings findings, const Budget& budget) {
-    const std::scoped_lock lock(mutex_);
-    unposted_[worker].emplace_back(part, std::move(findings));
-    if (replays()) return;
-    ticks_[worker] = budget.spent();
-    PostAll();
-  }
-
-  void WaitAtBarrier(int worker, int64_t ticks) {
-    std::unique_lock lock(mutex_);
-    ticks_[worker] = ticks;
-    if (++waiting_ < threads_) {
-      // A worker leaves only when the search is over, so none waits for it.
-      const int64_t passed = barriers_passed_;
-      released_.wait(lock,
-                     [&] { return barriers_passed_ != passed || ended_; });
-      return;
-    }
-    waiting_ = 0;
-    PostAll();
-    if (terminator_.CheckWork(Ticks())) ended_ = true;
-    ++barriers_passed_;
-    released_.notify_all();
-  }
-
-  void Leave() {
-    const std::scoped_lock lock(mutex_);
-    ended_ = true;
-    released_.notify_all();
+    ticks += options_.ticks_before;
+    return terminator_.CheckWork(ticks) || records_.finished() ||
+           (options_.may_lift_bans && !records_.cost() &&
+            terminator_.ShouldLiftBans(ticks));
   }
 
   void Work(int worker) {
-    int64_t next_barrier = interval_;
     Budget budget([&](int64_t ticks) {
-      for (; replays() && ticks >= next_barrier && !ended_;
-           next_barrier += interval_) {
-        WaitAtBarrier(worker, ticks);
-      }
-      return ended_ || terminator_.CheckClock();
+      rendezvous_->KeepPace(worker, ticks);
+      return rendezvous_->ended() || terminator_.CheckClock();
     });
     try {
-      Search(worker, budget);
-      // It has closed every part, but the others learn that only at a barrier.
-      while (replays() && !budget.stopped() && !ended_)
-        WaitAtBarrier(worker, budget.spent());
+      SearchParts(worker, budget);
     } catch (const std::bad_alloc&) {
       terminator_.Stop(StopReason::kOutOfMemory);
     }
-    Leave();
-    const std::scoped_lock lock(mutex_);
-    ticks_[worker] = budget.spent();
-  }
-
-  // Null if the part is closed.
-  PartPlanPtr PlanIfOpen(PartId part) {
-    const std::scoped_lock lock(mutex_);
-    return records_.IsClosed(part) ? nullptr : records_.plan(part);
+    rendezvous_->Leave(worker, budget.spent());
   }
 
   bool Owns(int worker, PartId part) const { return part % threads_ == worker; }
 
-  Assignment Assign(int worker, PartId part) const {
-    return {.proves = Owns(worker, part),
-            .tree_bytes = kTreeBytes * records_.graph(part).total_labels() /
-                          records_.total_labels(),
-            .hint = records_.hint(part)};
+  Assignment Assign(int worker, PartId part, Budget& budget) {
+    const auto visit_tree = [this, worker, part, &budget](
+                                const std::function<void(OpenList&)>& visitor) {
+      rendezvous_->Ask(worker, budget.spent(),
+                       [&] { visitor(records_.tree(part)); });
+      if (rendezvous_->ended()) budget.Stop();
+    };
+    return {.owns = Owns(worker, part),
+            .ties = (part + 1) % threads_ == worker,
+            .hint = Owns(worker, part) ? records_.hint(part) : Labeling(),
+            .visit_tree = visit_tree};
   }
 
   // Searches the part for a moment, so that a tiny one is closed, and its
-  // memory freed, in one turn. Returns whether it is still open.
-  bool TakeTurn(int worker, PartId part, std::unique_ptr<PartSearch>& search,
+  // memory freed, in one turn.
+  Turn TakeTurn(int worker, PartId part, std::unique_ptr<PartSearch>& search,
                 base::Random& random, Budget& budget) {
     const int64_t end = budget.spent() + kShortestTurn;
     do {
-      const PartPlanPtr plan = PlanIfOpen(part);
-      if (!plan) return false;
+      std::optional<PartNews> news;
+      rendezvous_->Read([&] {
+        if (!records_.IsClosed(part)) news = records_.news(part);
+      });
+      if (!news) return Turn::kClosed;
       if (!search) {
         search = std::make_unique<PartSearch>(
-            records_.graph(part), Assign(worker, part), options_.techniques,
-            random, budget);
+            records_.graph(part), Assign(worker, part, budget),
+            options_.techniques, random, budget);
       }
-      Findings findings = search->Step(plan);
-      const bool closed = findings.closed;
-      Post(worker, part, std::move(findings), budget);
-      if (closed) return false;
+      std::optional<Findings> findings = search->Step(*news);
+      if (!findings) return Turn::kIdle;
+      const bool closed = findings->closed;
+      rendezvous_->Post(worker, budget.spent(),
+                        [this, part, found = std::move(*findings)] {
+                          incumbent_.Post(part, found);
+                        });
+      if (closed) return Turn::kClosed;
     } while (budget.spent() < end && !budget.stopped());
-    return true;
+    return Turn::kWorked;
   }
 
   // Gives each open part work in proportion to its labels; far more if the
   // worker owns it. Small parts go first: there is no plan until each has one.
-  void Search(int worker, Budget& budget) {
+  void SearchParts(int worker, Budget& budget) {
     base::Random random(base::Random(options_.seed).Next() + worker);
     std::vector<std::unique_ptr<PartSearch>> searches(records_.part_count());
     // The ticks per label that a part has had, weighted.
-    using Turn = std::pair<double, PartId>;
-    std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
+    using Claim = std::pair<double, PartId>;
+    std::priority_queue<Claim, std::vector<Claim>, std::greater<>> claims;
     for (PartId part{0}; part < records_.part_count(); ++part) {
-      turns.emplace((Owns(worker, part) ? 0 : kOwnersHeadStart) -
-                        1.0 / records_.graph(part).total_labels(),
-                    part);
+      claims.emplace((Owns(worker, part) ? 0 : kOwnersHeadStart) -
+                         1.0 / records_.graph(part).total_labels(),
+                     part);
     }
-    while (!turns.empty() && !budget.stopped()) {
-      const auto [used, part] = turns.top();
-      turns.pop();
-      const int64_t start = budget.spent();
-      if (!TakeTurn(worker, part, searches[part], random, budget)) {
-        searches[part].reset();
-        continue;
+    std::vector<Claim> idle;
+    while (!budget.stopped() && !rendezvous_->ended()) {
+      if (claims.empty()) {
+        rendezvous_->Idle(worker, budget.spent());
+        if (terminator_.CheckClock()) return;
+      } else {
+        const auto [used, part] = claims.top();
+        claims.pop();
+        const int64_t start = budget.spent();
+        const Turn turn =
+            TakeTurn(worker, part, searches[part], random, budget);
+        if (turn == Turn::kClosed) searches[part].reset();
+        if (turn == Turn::kIdle) idle.emplace_back(used, part);
+        if (turn != Turn::kWorked) continue;
+        const double per_label = static_cast<double>(budget.spent() - start) /
+                                 records_.graph(part).total_labels();
+        claims.emplace(
+            used + per_label * (Owns(worker, part) ? 1 : kOwnersWeight), part);
       }
-      const double per_label = static_cast<double>(budget.spent() - start) /
-                               records_.graph(part).total_labels();
-      turns.emplace(used + per_label * (Owns(worker, part) ? 1 : kOwnersWeight),
-                    part);
+      for (const Claim& claim : std::exchange(idle, {})) claims.push(claim);
     }
   }
 
@@ -210,20 +181,9 @@ class WorkerPool {
   Incumbent& incumbent_;
   const PartRecords& records_;
   Terminator& terminator_;
-  // Ticks between barriers; 0 if there are none.
-  int64_t interval_ = 0;
-  // How many workers there are, once `started_` opens.
   int threads_ = 1;
-  std::latch started_{1};
-  std::atomic<bool> ended_ = false;
-
-  // Guards the incumbent and all below.
-  std::mutex mutex_;
-  std::condition_variable released_;
-  std::vector<int64_t> ticks_;
-  std::vector<std::vector<std::pair<PartId, Findings>>> unposted_;
-  int waiting_ = 0;
-  int64_t barriers_passed_ = 0;
+  // Guards the incumbent.
+  std::optional<Rendezvous> rendezvous_;
 };
 
 }  // namespace

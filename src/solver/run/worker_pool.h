@@ -1,8 +1,4 @@
-// The worker threads.
-//
-// Under a work limit a run must replay exactly, so the workers wait for each
-// other at a barrier every so many ticks, and what they found is posted only
-// there, in worker order. Without one they post at once and never wait.
+// The worker threads, and how each shares its work among the parts.
 
 #ifndef SHARDLENS_SOLVER_RUN_WORKER_POOL_H_
 #define SHARDLENS_SOLVER_RUN_WORKER_POOL_H_

@@ -173,12 +173,14 @@ TEST(ReduceTest, MergingLeavesTablesSmall) {
 }
 
 TEST(SplitTest, ThePartsOptimaAddUp) {
+  Techniques whole;
+  whole.Disable("split");
   int split = 0;
   for (int seed = 0; seed < kSeeds; ++seed) {
     const std::optional<Graph> graph = NormalGraph(Draw(seed));
     if (!graph) continue;
     Budget budget;
-    const std::vector<Part> parts = Split(*graph, /*separate=*/true, budget);
+    const std::vector<Part> parts = Split(*graph, {}, budget);
     if (parts.size() > 1) ++split;
     std::optional<Wide> sum = graph->offset();
     for (const Part& part : parts) {
@@ -186,7 +188,7 @@ TEST(SplitTest, ThePartsOptimaAddUp) {
       sum = sum && optimum ? std::optional(*sum + *optimum) : std::nullopt;
     }
     EXPECT_TRUE(sum == BruteForce(Domains(*graph))) << seed;
-    EXPECT_LE(Split(*graph, /*separate=*/false, budget).size(), 1);
+    EXPECT_LE(Split(*graph, whole, budget).size(), 1);
   }
   EXPECT_GT(split, 30);
 }

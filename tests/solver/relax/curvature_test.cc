@@ -33,7 +33,7 @@ TEST(CurvatureTest, EachBlockIsPartOfTheCovariance) {
   base::Random random(1);
   const Graph graph = ManyTimes(random);
   Budget budget;
-  PackedGraph packed(Domains(graph), Duals(graph), budget);
+  PackedGraph packed{Domains(graph), Duals(graph), budget};
   std::ranges::fill(packed.network.marginals, 0.5F);
   // Per node and time, how far usage lies from its mean.
   std::vector deviations(graph.node_count(), std::vector<double>(kTimes));

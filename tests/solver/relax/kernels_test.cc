@@ -26,8 +26,8 @@ std::vector<double> Outputs(const Graph& graph, const Kernels& kernels) {
                  packed.network.costs.data());
   std::vector<double> outputs;
   for (const float temperature : {5.0F, 0.0F, 0.3F}) {
-    outputs.push_back(kernels.sweep(packed.network, temperature, true));
-    outputs.push_back(kernels.sweep(packed.network, temperature, false));
+    outputs.push_back(kernels.sweep(packed.network, {true, temperature, 0.4F}));
+    outputs.push_back(kernels.sweep(packed.network, {false, temperature}));
   }
   kernels.marginalize(packed.network, 0.3F);
   kernels.expect(packed.loads, packed.usages.data(),
@@ -87,7 +87,7 @@ TEST(KernelsTest, TheSoftMinimumIsCloseToLogSumExp) {
   Budget budget;
   Duals duals(graph);
   PackedGraph packed(Domains(graph), duals, budget);
-  FastestKernels().sweep(packed.network, kTemperature, true);
+  FastestKernels().sweep(packed.network, {.temperature = kTemperature});
   packed.StoreMessages(duals);
   const Arc& arc = graph.arcs(NodeId(1))[0];
   for (const Label label : graph.labels(NodeId(1))) {
@@ -107,7 +107,7 @@ TEST(CurvatureTest, IsTheCovarianceOfUsage) {
   const Graph graph = *NormalGraph({HardProblem(2, 20), {}});
   Budget budget;
   PackedGraph packed{Domains(graph), Duals(graph), budget};
-  FastestKernels().sweep(packed.network, kTemperature, true);
+  FastestKernels().sweep(packed.network, {.temperature = kTemperature});
   FastestKernels().marginalize(packed.network, kTemperature);
   const std::vector<int> times = {0, 2, graph.time_count() - 1};
   Curvature curvature(packed);

@@ -162,6 +162,21 @@ TEST(StartTest, AStartOverTheLimitIsRepaired) {
   EXPECT_THAT(result.warnings, ElementsAre(HasSubstr("repaired")));
 }
 
+TEST(StartTest, APartialStartOrOneThatAPinRulesOutIsMendedQuietly) {
+  const Problem problem = HardProblem(3, 100);
+  const Result good = Solve(problem, {.work_limit = 0.1, .threads = 1}).value();
+  Options partial = {.work_limit = 0.01, .threads = 1, .start = good.plan};
+  Options pinned = partial;
+  (*partial.start)[7] = (*partial.start)[50] = kUndecided;
+  pinned.rules.pins = {{7, (good.plan[7] + 1) % 4}};
+  for (const Options& options : {partial, pinned}) {
+    const Result result = Solve(problem, options).value();
+    ExpectValid(problem, result, options.rules);
+    EXPECT_LT(result.cost, good.cost + good.cost / 50);
+    EXPECT_THAT(result.warnings, IsEmpty());
+  }
+}
+
 TEST(InfeasibleTest, AForbiddenCostIsPaidWithAWarningUnlessStrict) {
   const Result paid = Solve(TwoNodes(), {.rules = {.usage_limit = 3}}).value();
   EXPECT_EQ(paid.status, SolveStatus::kOptimal);

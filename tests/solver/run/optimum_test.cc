@@ -2,8 +2,10 @@
 
 #include <cstdlib>
 
+#include "base/random.h"
 #include "shardlens/shardlens.h"
 #include "support/brute_force.h"
+#include "support/cbc.h"
 #include "support/shared_files.h"
 
 namespace shardlens::solver {
@@ -38,7 +40,10 @@ TEST(OptimumTest, MatchesBruteForce) {
   for (int seed = 0; seed < (seeds != nullptr ? std::atoi(seeds) : 3000);
        ++seed) {
     SCOPED_TRACE(seed);
-    ExpectTheOptimum(AnyExample(seed), {.threads = 1 + seed / 32 % 3});
+    Options options = {.threads = 1 + seed / 32 % 3};
+    // On problems this small, enumeration would leave the search nothing to do.
+    if (seed / 96 % 4 != 0) options.disable = {"enumerate"};
+    ExpectTheOptimum(AnyExample(seed), options);
   }
 }
 
@@ -49,10 +54,73 @@ TEST(OptimumTest, MatchesBruteForceWithEachTechniqueOff) {
     if (name == "branch") continue;
     for (const int end = seed + 64; seed < end; ++seed) {
       SCOPED_TRACE(seed);
-      ExpectTheOptimum(AnyExample(seed),
-                       {.threads = 1, .disable = {std::string(name)}});
+      ExpectTheOptimum(
+          AnyExample(seed),
+          {.threads = 1, .disable = {std::string(name), "enumerate"}});
     }
   }
+}
+
+// A ring of nodes that all touch two hubs, under a limit that binds.
+Problem WheelProblem(int seed) {
+  constexpr int kRim = 24;
+  base::Random random(seed);
+  const auto numbers = [&](int count) {
+    std::vector<int64_t> drawn(count);
+    for (int64_t& number : drawn) number = random.Below(1000);
+    return drawn;
+  };
+  ProblemBuilder builder;
+  for (int node = 0; node < kRim + 2; ++node) {
+    builder.AddNode({node % 3, node % 3 + 2}, numbers(3), numbers(3));
+  }
+  builder.AddEdge({kRim, kRim + 1}, numbers(9));
+  for (int node = 0; node < kRim; ++node) {
+    for (const int other : {(node + 1) % kRim, kRim, kRim + 1}) {
+      builder.AddEdge({node, other}, numbers(9));
+    }
+  }
+  builder.SetUsageLimit(7000);
+  return builder.Build().value();
+}
+
+// Too large for brute force, and large enough for threads to share a tree with
+// cuts on hubs and on memory.
+TEST(OptimumTest, MatchesCbcWhereItMustBranch) {
+  if (!HasCbc()) GTEST_SKIP() << kNoCbc;
+  int branched = 0;
+  for (int seed = 0; seed < 6; ++seed) {
+    SCOPED_TRACE(seed);
+    const Problem problem =
+        seed % 3 == 0 ? HardProblem(seed, 14) : WheelProblem(seed);
+    const Total optimum = OptimumOfCbc({problem, {}}).value();
+    const Result result = Solve(problem, {.threads = 1 + seed % 4}).value();
+    EXPECT_EQ(result.status, SolveStatus::kOptimal);
+    EXPECT_EQ(result.cost, optimum);
+    for (const Progress& progress : result.history) {
+      EXPECT_LE(progress.lower_bound, optimum);
+    }
+    const Options root = {
+        .work_limit = 0.02, .threads = 1, .disable = {"branch"}};
+    branched += Solve(problem, root)->lower_bound < optimum;
+  }
+  EXPECT_GT(branched, 3);
+}
+
+// Each pair takes a unit of memory at one time or the other, and both times
+// together have too few.
+TEST(OptimumTest, ABoundProvesThatNoPlanExists) {
+  constexpr int kPairs = 60;
+  ProblemBuilder builder;
+  for (int pair = 0; pair < kPairs; ++pair) {
+    builder.AddEdge({builder.AddNode({0, 1}, {pair % 7, 3}, {1, 0}),
+                     builder.AddNode({1, 2}, {2, pair % 5}, {0, 1})},
+                    {0, kForbiddenCost, kForbiddenCost, 0});
+  }
+  builder.SetUsageLimit(kPairs / 2 - 1);
+  const Options options = {.work_limit = 1, .rules = {.strict = true}};
+  EXPECT_EQ(Solve(builder.Build().value(), options)->status,
+            SolveStatus::kInfeasible);
 }
 
 TEST(OptimumTest, SolvesAnEdgeOverManyNodes) {
