@@ -43,11 +43,10 @@ double BranchAndBound::Gap(const Subproblem& subproblem) const {
   return std::max(1.0, ToDouble(cutoff_ - subproblem.bound));
 }
 
-// Smoothing blurs the bound, so it must be small against what is left to prove.
 double BranchAndBound::Temperature(const Subproblem& subproblem) const {
-  return std::min(
-      root_temperature_,
-      Gap(subproblem) / (1 + subproblem.domains.graph().edge_count()));
+  return std::min(root_temperature_,
+                  ProvingTemperature(subproblem.domains.graph(),
+                                     cutoff_ - subproblem.bound));
 }
 
 void BranchAndBound::Consider(const Subproblem& subproblem,

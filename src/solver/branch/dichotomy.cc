@@ -5,13 +5,14 @@
 
 #include "solver/dive/fractionality.h"
 #include "solver/dive/likely_labels.h"
-#include "solver/reduce/order.h"
 
 namespace shardlens::solver {
 namespace {
 
 // Of each kind.
 constexpr size_t kMostCuts = 48;
+// Along a chain the relaxation is exact, so a cut there gains nothing.
+constexpr int kLeastDegree = 3;
 // Mirror images have marginals within this share of each other.
 constexpr float kMirrorTolerance = 0.15F;
 // A cut must leave at least this much of the marginal outside.
@@ -69,7 +70,7 @@ std::vector<Dichotomy> ProposeDichotomies(const PackedGraph& packed,
   if (sites.empty()) return {};
   // Negated scores, so that the best come first.
   std::vector<std::pair<double, int>> by_memory;
-  std::vector<std::pair<double, int>> hubs;
+  std::vector<std::pair<double, int>> by_label;
   std::pair<double, int> best_connected = {-1, -1};
   for (int s = 0; s < std::ssize(sites); ++s) {
     const Fractionality found = FindFractionality(packed, sites[s]);
@@ -77,12 +78,12 @@ std::vector<Dichotomy> ProposeDichotomies(const PackedGraph& packed,
       by_memory.emplace_back(-found.charge_spread, s);
     best_connected =
         std::max(best_connected, {found.spread * (1 + sites[s].degree), s});
-    if (sites[s].degree < kHubDegree) continue;
+    if (sites[s].degree < kLeastDegree) continue;
     const double outside = CutOffLikeliest(packed, s, true).second;
     if (outside > kLeastOutside)
-      hubs.emplace_back(-outside * sites[s].degree, s);
+      by_label.emplace_back(-outside * sites[s].degree, s);
   }
-  for (auto* ranked : {&by_memory, &hubs}) {
+  for (auto* ranked : {&by_memory, &by_label}) {
     std::ranges::sort(*ranked);
     ranked->resize(std::min(ranked->size(), kMostCuts));
   }
@@ -93,8 +94,9 @@ std::vector<Dichotomy> ProposeDichotomies(const PackedGraph& packed,
     if (rank < by_memory.size()) {
       cuts.push_back(CutByMemory(packed, by_memory[rank].second));
     }
-    if (rank < hubs.size()) {
-      cuts.push_back(CutOffLikeliest(packed, hubs[rank].second, true).first);
+    if (rank < by_label.size()) {
+      cuts.push_back(
+          CutOffLikeliest(packed, by_label[rank].second, true).first);
     }
   }
   // Where only mirror images are left, they must be parted after all.

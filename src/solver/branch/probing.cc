@@ -22,6 +22,8 @@ constexpr double kGoodEnoughScore = 0.05;
 constexpr int kKnownProbes = 3;
 constexpr int kNewProbes = 2;
 constexpr int kNodesPerFirstProbe = 150;
+// The tree waits for its root's probes, so on a large graph they are cut short.
+constexpr int64_t kMostProbingTicks = 6 * kTicksPerSecond;
 // A side that rises less than this share of what the best cut's sides did
 // cannot make a better cut, so the other is not probed.
 constexpr double kHopelessShare = 0.2;
@@ -85,6 +87,7 @@ std::vector<Subproblem> ChooseChildren(const Subproblem& parent, double gap,
   std::map<Dichotomy::Key, double> pseudocosts = parent.pseudocosts;
   std::pair<Probe, Probe> best;
   double best_score = -1;
+  const int64_t end = budget.spent() + kMostProbingTicks;
   for (const Dichotomy* cut : Candidates(parent)) {
     Probe inside = probe(*cut, true);
     double& score = pseudocosts[cut->key()] = inside.rise * inside.rise;
@@ -99,7 +102,9 @@ std::vector<Subproblem> ChooseChildren(const Subproblem& parent, double gap,
       best_score = score;
       best = {std::move(inside), std::move(outside)};
     }
-    if (budget.stopped() || best_score > kGoodEnoughScore) break;
+    if (budget.stopped() || best_score > kGoodEnoughScore ||
+        budget.spent() > end)
+      break;
   }
 
   std::vector<Subproblem> children;

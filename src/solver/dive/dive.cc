@@ -138,6 +138,8 @@ class Diver {
   bool Advance() {
     const std::vector<int> sites = RankSites();
     if (sites.empty()) return false;
+    // It is only read from here on, and the next stage needs the memory.
+    stage_->relaxation.Retire();
     // Until the first node is fixed, both mirror images need their labels.
     // Polishing can bring back any label that is dropped here.
     const Domains domains =

@@ -22,8 +22,8 @@ constexpr double kSmallOverflow = 0.2;
 constexpr int kCoolingRounds = 30;
 // Dives compare bounds, which must have stopped drifting.
 constexpr int kSettlingRounds = 12;
-// Tightening cools by this factor at each call. After this many calls it
-// starts again from the top, more slowly.
+// Tightening cools by at least this factor at each call. After this many calls
+// it starts again from the top, more slowly.
 constexpr double kCooling = 0.5;
 constexpr int kCoolingSteps = 11;
 constexpr int kTighteningRounds = 30;
@@ -80,15 +80,16 @@ Labeling RootRelaxation::Cool(base::Random& random) {
 }
 
 void RootRelaxation::Tighten(Wide cutoff) {
-  const int step = tightenings_ % kCoolingSteps;
   const int rounds = kTighteningRounds * (1 + tightenings_ / kCoolingSteps);
-  ++tightenings_;
-  if (step == 1) cold_ = solution_.duals;
-  Duals& duals = step == 0 ? solution_.duals : *cold_;
-  const double to = solution_.temperature * std::pow(kCooling, step);
-  Relaxation relaxation(solution_.promising, duals, techniques_, budget_);
-  relaxation.Anneal(std::min(solution_.temperature, to / kCooling), to, rounds);
-  relaxation.Store(duals);
+  if (tightenings_++ % kCoolingSteps == 0) {
+    cold_ = solution_.duals;
+    cold_temperature_ = solution_.temperature;
+  }
+  cold_temperature_ = std::min(kCooling * cold_temperature_,
+                               ProvingTemperature(graph_, cutoff - bound_));
+  Relaxation relaxation(solution_.promising, *cold_, techniques_, budget_);
+  relaxation.Anneal(cold_temperature_ / kCooling, cold_temperature_, rounds);
+  relaxation.Store(*cold_);
   RaiseBound(relaxation, cutoff);
 }
 

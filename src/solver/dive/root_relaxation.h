@@ -54,6 +54,7 @@ class RootRelaxation {
   RootSolution solution_;
   std::optional<Duals> cold_;
   int tightenings_ = 0;
+  double cold_temperature_ = 0;
   Wide bound_;
   bool exhausted_ = false;
 };

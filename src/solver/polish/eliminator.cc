@@ -20,7 +20,7 @@ float* Eliminator::AddFactor(std::span<const int> members) {
   buckets_[members[0]] = static_cast<int>(factors_.size()) - 1;
   members_.insert(members_.end(), members.begin(), members.end());
   cells_used_ += size;
-  if (cells_used_ > cells_.size()) cells_.resize(2 * cells_used_);
+  if (cells_used_ > cells_.size()) cells_.resize(cells_used_ + cells_used_ / 8);
   return &cells_[factors_.back().first_cell];
 }
 

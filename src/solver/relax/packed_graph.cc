@@ -85,11 +85,8 @@ std::vector<int> NumberLabelLists(const PackedGraph& packed) {
   return number_of;
 }
 
-void AppendTable(const Arc& arc, const Site& from, const Site& to,
-                 PackedGraph& packed) {
-  const size_t start = packed.tables.size();
-  packed.tables.resize(start + static_cast<size_t>(from.labels) * to.width);
-  float* out = &packed.tables[start];
+void CopyTable(const Arc& arc, const Site& from, const Site& to,
+               const PackedGraph& packed, float* out) {
   for (const Label own : packed.LabelsOf(from)) {
     const float* row = arc.Row(own);
     for (int j = 0; j < to.labels; ++j) out[j] = row[packed.labels[to.row + j]];
@@ -106,6 +103,9 @@ void AddLinks(const Graph& graph, const Duals& duals, PackedGraph& packed) {
   const std::vector<int> list_of = NumberLabelLists(packed);
   base::HashMap<std::tuple<const float*, int, int>, size_t> known;
   std::vector<std::pair<size_t, size_t>> copied;  // Link, offset in `tables`.
+  // They are made last, so that `tables` is allocated once.
+  std::vector<std::tuple<const Arc*, const Site*, const Site*, size_t>> copies;
+  size_t cells = 0;
   // Arcs are in order of the other node, so each inbox fills in order too.
   std::vector<int64_t> received(network.sites.size());
   for (size_t s = 0; s < network.sites.size(); ++s) {
@@ -116,9 +116,12 @@ void AddLinks(const Graph& graph, const Duals& duals, PackedGraph& packed) {
       const Site& other = network.sites[t];
       if (site.labels != graph.label_count(packed.nodes[s]) ||
           other.labels != graph.label_count(arc.other)) {
-        const auto [entry, is_new] = known.try_emplace(
-            {arc.rows, list_of[s], list_of[t]}, packed.tables.size());
-        if (is_new) AppendTable(arc, site, other, packed);
+        const auto [entry, is_new] =
+            known.try_emplace({arc.rows, list_of[s], list_of[t]}, cells);
+        if (is_new) {
+          copies.emplace_back(&arc, &site, &other, cells);
+          cells += static_cast<size_t>(site.labels) * other.width;
+        }
         copied.emplace_back(network.links.size(), entry->second);
       }
       network.links.push_back(
@@ -132,6 +135,10 @@ void AddLinks(const Graph& graph, const Duals& duals, PackedGraph& packed) {
       }
       packed.sweep_ticks += 12 + int64_t{site.labels + 1} * other.width / 7;
     }
+  }
+  packed.tables.resize(cells);
+  for (const auto& [arc, from, to, offset] : copies) {
+    CopyTable(*arc, *from, *to, packed, &packed.tables[offset]);
   }
   for (const auto& [link, offset] : copied) {
     network.links[link].table = &packed.tables[offset];

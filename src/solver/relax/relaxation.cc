@@ -69,7 +69,13 @@ void Relaxation::Round(double temperature, bool last) {
   Charge();
 }
 
+void Relaxation::Retire() {
+  packed_.tables = Floats();
+  retired_ = true;
+}
+
 void Relaxation::Anneal(double from, double to, int rounds) {
+  if (retired_) return;
   for (int round = 1; round <= rounds && !budget_.stopped(); ++round) {
     Round(from * std::pow(to / from, static_cast<double>(round) / rounds),
           round == rounds);
@@ -77,6 +83,7 @@ void Relaxation::Anneal(double from, double to, int rounds) {
 }
 
 void Relaxation::Sharpen(int rounds) {
+  if (retired_) return;
   for (int round = 0; round < rounds && !budget_.stopped(); ++round) {
     Sweep({.forward = true});
     Sweep({.forward = false});

@@ -7,6 +7,7 @@
 #ifndef SHARDLENS_SOLVER_RELAX_RELAXATION_H_
 #define SHARDLENS_SOLVER_RELAX_RELAXATION_H_
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -22,6 +23,12 @@ namespace shardlens::solver {
 
 const Kernels& KernelsFor(const Techniques& techniques);
 
+// Smoothing blurs the bound. At this temperature the blur is small against
+// `gap`, which is what is left to prove.
+inline double ProvingTemperature(const Graph& graph, Wide gap) {
+  return std::max(1.0, ToDouble(gap)) / (1 + graph.edge_count());
+}
+
 class Relaxation {
  public:
   // Starts from `duals`. `domains` must be arc consistent.
@@ -34,6 +41,8 @@ class Relaxation {
   // Rounds with the hard minimum and fixed prices, which tighten the bound.
   void Sharpen(int rounds);
   void Store(Duals& duals) const;
+  // Frees the copied tables. What was found stays, and rounds then do nothing.
+  void Retire();
 
   // The bound of the last pass, less the graph's offset. It is approximate,
   // and lower the higher the temperature was.
@@ -54,6 +63,7 @@ class Relaxation {
   PackedGraph packed_;
   Pricer pricer_;
   float overshoot_;
+  bool retired_ = false;
 
   std::vector<double> prices_;
   std::vector<double> price_sums_;
