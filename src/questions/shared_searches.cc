@@ -15,6 +15,9 @@ namespace {
 constexpr double kWarmGap = 0.1;
 // One under a limit takes about this many times as long as the unlimited one.
 constexpr double kWarmUpFactor = 2;
+// A search that stops at a gap is short. Polishing a neighbour's plan slows it
+// down, unless that plan is within this many such gaps of the bound.
+constexpr double kNearGaps = 2;
 
 double WarmUpSeconds(const Result& result) {
   for (const Progress& moment : result.history) {
@@ -69,6 +72,11 @@ Result SharedSearches::At(int64_t limit) const {
 std::optional<Plan> SharedSearches::StartAt(int64_t limit) const {
   if (searches_ == 0) return options_.search.start;
   Result known = frontier_.At(limit);
+  const double gap = options_.search.gap;
+  const bool near =
+      known.has_plan() &&
+      RelativeGap(known.cost, known.lower_bound) <= kNearGaps * gap;
+  if (gap > 0 && known.work == 0 && !near) return std::nullopt;
   if (known.has_plan() && known.forbidden_terms == 0)
     return std::move(known.plan);
   // One that needs repair is a better guide than one that pays forbidden costs.
