@@ -122,21 +122,24 @@ Example AnyExample(uint64_t seed) {
                               .rules = (seed & 16) != 0});
 }
 
+std::vector<int64_t> DrawNumbers(base::Random& random, int count) {
+  std::vector<int64_t> drawn(count);
+  for (int64_t& number : drawn) number = random.Below(1000);
+  return drawn;
+}
+
 Problem HardProblem(uint64_t seed, int nodes) {
   constexpr int kStrategies = 4;
   base::Random random(seed);
-  const auto numbers = [&](int count) {
-    std::vector<int64_t> drawn(count);
-    for (int64_t& number : drawn) number = random.Below(1000);
-    return drawn;
-  };
   ProblemBuilder builder;
   for (int node = 0; node < nodes; ++node) {
-    const std::vector<int64_t> costs = numbers(kStrategies);
-    builder.AddNode({node, node + 1 + nodes / 2}, costs, numbers(kStrategies));
+    const std::vector<int64_t> costs = DrawNumbers(random, kStrategies);
+    builder.AddNode({node, node + 1 + nodes / 2}, costs,
+                    DrawNumbers(random, kStrategies));
     for (int edge = 0; edge < std::min(node, 4); ++edge) {
       const int other = random.Below(node);
-      builder.AddEdge({other, node}, numbers(kStrategies * kStrategies));
+      builder.AddEdge({other, node},
+                      DrawNumbers(random, kStrategies * kStrategies));
     }
   }
   const Problem unlimited = builder.Build().value();

@@ -4,7 +4,9 @@
 #define SHARDLENS_SUPPORT_RANDOM_PROBLEM_H_
 
 #include <cstdint>
+#include <vector>
 
+#include "base/random.h"
 #include "shardlens/problem.h"
 #include "shardlens/rules.h"
 
@@ -33,6 +35,8 @@ struct Ingredients {
 Example RandomExample(uint64_t seed, const Ingredients& ingredients);
 // Small enough for brute force; the seed also picks the ingredients.
 Example AnyExample(uint64_t seed);
+// Costs or usages below 1000.
+std::vector<int64_t> DrawNumbers(base::Random& random, int count);
 // Frustrated and dense, with a binding limit: no quick proof exists.
 Problem HardProblem(uint64_t seed, int nodes);
 

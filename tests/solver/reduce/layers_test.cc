@@ -11,6 +11,7 @@
 #include "solver/reduce/order.h"
 #include "solver/reduce/tie.h"
 #include "support/brute_force.h"
+#include "support/random_problem.h"
 
 namespace shardlens::solver {
 namespace {
@@ -22,9 +23,7 @@ constexpr int kChainNodes = 301;
 Graph RepeatingChain(int stride) {
   const auto numbers = [](int role, int count) {
     base::Random random(role * 100 + count);
-    std::vector<int64_t> drawn(count);
-    for (int64_t& number : drawn) number = random.Below(1000);
-    return drawn;
+    return DrawNumbers(random, count);
   };
   std::vector<int> node_at(kChainNodes);
   ProblemBuilder builder;

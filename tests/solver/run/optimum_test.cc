@@ -6,6 +6,7 @@
 #include "shardlens/shardlens.h"
 #include "support/brute_force.h"
 #include "support/cbc.h"
+#include "support/random_problem.h"
 #include "support/shared_files.h"
 
 namespace shardlens::solver {
@@ -65,19 +66,15 @@ TEST(OptimumTest, MatchesBruteForceWithEachTechniqueOff) {
 Problem WheelProblem(int seed) {
   constexpr int kRim = 24;
   base::Random random(seed);
-  const auto numbers = [&](int count) {
-    std::vector<int64_t> drawn(count);
-    for (int64_t& number : drawn) number = random.Below(1000);
-    return drawn;
-  };
   ProblemBuilder builder;
   for (int node = 0; node < kRim + 2; ++node) {
-    builder.AddNode({node % 3, node % 3 + 2}, numbers(3), numbers(3));
+    builder.AddNode({node % 3, node % 3 + 2}, DrawNumbers(random, 3),
+                    DrawNumbers(random, 3));
   }
-  builder.AddEdge({kRim, kRim + 1}, numbers(9));
+  builder.AddEdge({kRim, kRim + 1}, DrawNumbers(random, 9));
   for (int node = 0; node < kRim; ++node) {
     for (const int other : {(node + 1) % kRim, kRim, kRim + 1}) {
-      builder.AddEdge({node, other}, numbers(9));
+      builder.AddEdge({node, other}, DrawNumbers(random, 9));
     }
   }
   builder.SetUsageLimit(7000);
